@@ -1,0 +1,11 @@
+package io.cacheguard.domain;
+
+import java.util.Optional;
+
+/**
+ * The result of a read.
+ *
+ * @param value empty if the origin has no value for the key
+ * @param source where the result came from
+ */
+public record Answer<V>(Optional<V> value, Source source) {}

@@ -1,0 +1,68 @@
+package io.cacheguard.domain;
+
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * One named cache in front of an origin, such as a database table. Safe for use by any number of threads.
+ *
+ * <p>However many callers on however many nodes miss a key together, one of them runs the loader, on its own thread,
+ * and the others wait for its result. Every caller gets a value of its own, which it may change freely. A fault of the
+ * store or the lock never fails a call: the origin answers instead.
+ *
+ * <p>Every read may block, for at most {@link CachePolicy#maxWait()} plus its own load, and may throw a {@link
+ * CacheGuardException}: a {@link LoadFailedException} if the load that it ran or waited for threw, or a {@link
+ * WaitAbortedException} if it gave up waiting.
+ *
+ * @param <K> the type of keys, which are never null
+ * @param <V> the type of values
+ */
+public interface CacheGuard<K, V> {
+
+    /** The most keys that one call of {@link #getAll} takes. */
+    int MAX_BATCH = 10_000;
+
+    /** Returns the name that identifies this cache on every node. */
+    String name();
+
+    /** Returns the key's value, loading it on a miss, or nothing if the origin has none. */
+    default Optional<V> get(K key) {
+        return answer(key).value();
+    }
+
+    /** Like {@link #get(Object)}, but a load that falls to this call runs the given loader instead of the cache's. */
+    default Optional<V> get(K key, Loader<K, V> loader) {
+        return answer(key, loader).value();
+    }
+
+    /** Like {@link #get(Object)}, and tells where the result came from. */
+    Answer<V> answer(K key);
+
+    /** Like {@link #get(Object, Loader)}, and tells where the result came from. */
+    Answer<V> answer(K key, Loader<K, V> loader);
+
+    /**
+     * Returns the values of those keys that have one, in the order asked for. The keys that this call has to load go to
+     * the origin together if the loader is a {@link BatchLoader}.
+     *
+     * @throws IllegalArgumentException if there are more than {@link #MAX_BATCH} keys
+     */
+    Map<K, V> getAll(Collection<? extends K> keys);
+
+    /**
+     * Tells every node that the key's value has changed at the origin. Call it after the write. Once it returns, no
+     * later read gets the earlier value, not even from a load that was already running.
+     *
+     * <p>Inside a transaction it takes effect with the commit and is dropped on rollback; meanwhile that transaction
+     * reads the key from the origin. If the store is out of reach, it returns normally and is delivered when the store
+     * is back.
+     */
+    default void invalidate(K key) {
+        invalidateAll(List.of(key));
+    }
+
+    /** Like {@link #invalidate}, for any number of keys. */
+    void invalidateAll(Collection<? extends K> keys);
+}

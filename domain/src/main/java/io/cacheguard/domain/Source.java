@@ -1,0 +1,11 @@
+package io.cacheguard.domain;
+
+/** Where an {@link Answer} came from. */
+public enum Source {
+    /** The store had it. */
+    STORE,
+    /** Another caller, on this node or another, was loading it. */
+    SHARED_LOAD,
+    /** This call ran the loader. */
+    ORIGIN
+}

@@ -1,0 +1,50 @@
+package io.cacheguard.domain.event;
+
+import io.cacheguard.domain.Source;
+import java.time.Duration;
+
+/** Something that a guard did or met. Events name caches but never keys, which are users' data. */
+public sealed interface CacheEvent {
+
+    /** A key was answered. */
+    record Answered(String cache, Source source, boolean absent) implements CacheEvent {}
+
+    /** One call of the loader returned. */
+    record Loaded(String cache, int keys, Duration took) implements CacheEvent {}
+
+    /** One call of the loader threw. */
+    record LoadFailed(String cache, int keys, Duration took, Throwable cause) implements CacheEvent {}
+
+    /** A load ran past its limit, and no longer keeps others waiting. */
+    record LoadOverdue(String cache) implements CacheEvent {}
+
+    /** This node began to wait for a load on another. */
+    record LockContended(String cache) implements CacheEvent {}
+
+    /** A running load lost its lock, so another node may load the same key. */
+    record LockLost(String cache) implements CacheEvent {}
+
+    /** A loaded entry was stored. */
+    record Filled(String cache) implements CacheEvent {}
+
+    /** A loaded entry was not stored because its ticket was gone, as it is after a write. */
+    record FillRefused(String cache) implements CacheEvent {}
+
+    /** A loaded value was not stored because it would not have come back unchanged, or is too large. */
+    record ValueRefused(String cache, Throwable reason) implements CacheEvent {}
+
+    /** Keys were invalidated. If not {@code delivered}, the store was out of reach and will be told later. */
+    record Invalidated(String cache, int keys, boolean delivered, Duration took) implements CacheEvent {}
+
+    /** A backend has stopped answering, and calls go on without it. */
+    record OutageBegan(Backend backend, Throwable cause) implements CacheEvent {}
+
+    /** A backend answers again. */
+    record OutageEnded(Backend backend) implements CacheEvent {}
+
+    /** What a guard depends on. */
+    enum Backend {
+        STORE,
+        LOCK
+    }
+}

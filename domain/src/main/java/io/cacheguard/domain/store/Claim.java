@@ -1,0 +1,12 @@
+package io.cacheguard.domain.store;
+
+import io.cacheguard.domain.CacheKey;
+import java.time.Duration;
+
+/**
+ * A request for a key's ticket.
+ *
+ * @param lifetime how long the ticket lasts from now on, whether it is new or not
+ * @param replacing whether the ticket is wanted even if the key has bytes
+ */
+public record Claim(CacheKey key, Duration lifetime, boolean replacing) {}
