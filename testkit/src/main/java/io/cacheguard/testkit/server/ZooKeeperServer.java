@@ -1,0 +1,112 @@
+package io.cacheguard.testkit.server;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import java.io.File;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+
+/** A throwaway ZooKeeper on 127.0.0.1, in a JVM of its own, from Apache's jar on this JVM's class path. */
+public final class ZooKeeperServer implements AutoCloseable {
+
+    private static final String MAIN_CLASS = "org.apache.zookeeper.server.ZooKeeperServerMain";
+    private static final Duration USUAL_TICK = Duration.ofSeconds(2);
+    private static final int PROBE_TIMEOUT_MILLIS = 1000;
+
+    private static final String CONFIG = """
+            tickTime=%s
+            clientPort=%s
+            clientPortAddress=127.0.0.1
+            dataDir=./data
+            admin.enableServer=false
+            """;
+
+    /** Left alone, Logback would print every request. */
+    private static final String LOGGING = """
+            <configuration>
+              <appender name="out" class="ch.qos.logback.core.ConsoleAppender">
+                <encoder><pattern>%d %level %logger %msg%n</pattern></encoder>
+              </appender>
+              <root level="WARN"><appender-ref ref="out"/></root>
+            </configuration>
+            """;
+
+    private final int port = Ports.free();
+    private final ChildProcess process;
+
+    private ZooKeeperServer(Duration tick) {
+        Scratch directory = Scratch.create("zookeeper");
+        directory.write("zoo.cfg", CONFIG.formatted(tick.toMillis(), port));
+        directory.write("logback.xml", LOGGING);
+        List<String> command = ChildProcess.java(
+                "-Xmx512m", "-Dlogback.configurationFile=logback.xml", "-cp", classPath(), MAIN_CLASS, "./zoo.cfg");
+        this.process = ChildProcess.start(directory, command, log -> serving(), "KILL");
+    }
+
+    /** Starts a server with the usual tick of 2 s, which grants sessions of 4 to 40 s. */
+    public static ZooKeeperServer start() {
+        return start(USUAL_TICK);
+    }
+
+    /** Starts a server that grants sessions of 2 to 20 ticks, and ends them at most one tick late. */
+    public static ZooKeeperServer start(Duration tick) {
+        if (ClassLoader.getSystemResource(MAIN_CLASS.replace('.', '/') + ".class") == null) {
+            throw new IllegalStateException(
+                    "org.apache.zookeeper:zookeeper is not on the class path. Add it for tests.");
+        }
+        return new ZooKeeperServer(tick);
+    }
+
+    public int port() {
+        return port;
+    }
+
+    public String connectString() {
+        return "127.0.0.1:" + port;
+    }
+
+    /** Suspends the server: its connections stay open, and nothing answers. */
+    public void freeze() {
+        process.freeze();
+    }
+
+    public void thaw() {
+        process.thaw();
+    }
+
+    /** Ends the server as a crash would. */
+    public void kill() {
+        process.kill();
+    }
+
+    /** Kills the server if it is alive, and starts it again on the same port, with its nodes and sessions. */
+    public void restart() {
+        process.restart();
+    }
+
+    @Override
+    public void close() {
+        process.close();
+    }
+
+    private boolean serving() {
+        try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
+            socket.setSoTimeout(PROBE_TIMEOUT_MILLIS);
+            socket.getOutputStream().write("srvr".getBytes(UTF_8));
+            return new String(socket.getInputStream().readAllBytes(), UTF_8).contains("Mode: standalone");
+        } catch (IOException notYet) {
+            return false;
+        }
+    }
+
+    private static String classPath() {
+        return Programs.paths(System.getProperty("java.class.path"))
+                .map(Path::toString)
+                .collect(joining(File.pathSeparator));
+    }
+}

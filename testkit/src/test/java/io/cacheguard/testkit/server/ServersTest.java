@@ -1,0 +1,98 @@
+package io.cacheguard.testkit.server;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.net.ConnectException;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.net.SocketTimeoutException;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.sql.Statement;
+import org.junit.jupiter.api.Test;
+
+class ServersTest {
+
+    @Test
+    void redisRestartsWithWhatItHadSaved() {
+        try (RedisServer redis = RedisServer.start("--requirepass", "secret")) {
+            redis.command("SET", "k", "saved");
+            redis.command("SAVE");
+            redis.command("SET", "k", "unsaved");
+
+            redis.kill();
+            assertThatThrownBy(() -> connect(redis.port())).isInstanceOf(ConnectException.class);
+            redis.restart();
+
+            assertThat(redis.command("GET", "k")).isEqualTo("saved");
+        }
+    }
+
+    @Test
+    void aFrozenRedisAnswersOnlyOnceThawed() throws IOException {
+        try (RedisServer redis = RedisServer.start();
+                Socket client = connect(redis.port())) {
+            redis.freeze();
+            client.getOutputStream().write("PING\r\n".getBytes(UTF_8));
+            client.setSoTimeout(200);
+            assertThatThrownBy(() -> client.getInputStream().read()).isInstanceOf(SocketTimeoutException.class);
+
+            redis.thaw();
+
+            client.setSoTimeout(10_000);
+            assertThat(client.getInputStream().readNBytes(5)).asString(UTF_8).isEqualTo("+PONG");
+        }
+    }
+
+    @Test
+    void aRedisClusterServesEverySlotButNoCommandOverTwo() {
+        try (RedisServer cluster = RedisServer.startCluster()) {
+            assertThat(cluster.command("MSET", "{a}1", "v", "{a}2", "v")).isEqualTo("OK");
+            assertThat(cluster.command("MSET", "a", "v", "b", "v")).contains("CROSSSLOT");
+        }
+    }
+
+    @Test
+    void postgresCountsEveryExecutionOnce() throws SQLException {
+        try (PostgresServer postgres = PostgresServer.start();
+                Connection db =
+                        DriverManager.getConnection(postgres.jdbcUrl(), postgres.username(), postgres.password());
+                Statement plain = db.createStatement();
+                PreparedStatement query = db.prepareStatement("select name\nfrom shop where name = ?")) {
+            plain.execute("create table shop (name text)");
+            // The driver prepares the statement on the server from its fifth run on.
+            for (int run = 0; run < 8; run++) {
+                query.setString(1, "from shop");
+                query.executeQuery().close();
+            }
+
+            assertThat(postgres.statements("from shop")).isEqualTo(8);
+            assertThat(postgres.statements("name\nfrom shop where name = $1")).isEqualTo(8);
+            assertThat(postgres.statements("create table")).isEqualTo(1);
+        }
+    }
+
+    @Test
+    void zooKeeperRestartsOnTheSamePort() throws IOException {
+        try (ZooKeeperServer zooKeeper = ZooKeeperServer.start()) {
+            zooKeeper.kill();
+            assertThatThrownBy(() -> connect(zooKeeper.port())).isInstanceOf(ConnectException.class);
+
+            zooKeeper.restart();
+
+            try (Socket client = connect(zooKeeper.port())) {
+                client.getOutputStream().write("srvr".getBytes(UTF_8));
+                assertThat(client.getInputStream()).asString(UTF_8).startsWith("Zookeeper version");
+            }
+        }
+    }
+
+    private static Socket connect(int port) throws IOException {
+        return new Socket(InetAddress.getLoopbackAddress(), port);
+    }
+}
