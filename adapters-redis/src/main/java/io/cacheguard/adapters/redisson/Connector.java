@@ -18,7 +18,7 @@ final class Connector implements AutoCloseable {
 
     private static final long FIRST_PAUSE_MILLIS = 250;
     private static final long LONGEST_PAUSE_MILLIS = 4000;
-    private static final long CLOSE_LIMIT_MILLIS = 1000;
+    private static final long CLOSE_LIMIT_MILLIS = 500;
 
     private final Config config;
     private final ScheduledExecutorService background;

@@ -61,18 +61,21 @@ final class Contender implements HeldLock {
                     .completeOnTimeout(false, patience.toMillis(), MILLISECONDS)
                     .whenComplete((held, failure) -> {
                         if (failure != null || !held) {
-                            giveUp();
+                            var unusedRelease = giveUp();
                         }
                     });
         }
     }
 
-    /** Reports a lock that is held as lost, and frees it in case it is not. */
-    void giveUp() {
-        if (won && !leaving.get()) {
-            lost.complete(null);
-            release();
+    /** Reports a lock that was won as lost, and frees it in case it is not. */
+    CompletableFuture<Void> giveUp() {
+        if (!won) {
+            return completedFuture(null);
         }
+        if (!leaving.get()) {
+            lost.complete(null);
+        }
+        return release().toCompletableFuture();
     }
 
     @Override

@@ -1,6 +1,7 @@
 package io.cacheguard.adapters.redisson;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
@@ -24,6 +25,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import org.redisson.api.RedissonClient;
 import org.redisson.config.Config;
@@ -31,7 +33,7 @@ import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactor
 
 /**
  * Locks on Redisson's {@code RLock}, renewed by its watchdog, under {@code cacheguard:<namespace>:redisson:<hash>}. A
- * lock that was lost is reported within one hold time.
+ * lock that was lost is reported within one hold time. At rest, each open instance has one key.
  */
 public final class RedissonLocks implements LockProvider {
 
@@ -40,8 +42,10 @@ public final class RedissonLocks implements LockProvider {
 
     private static final Duration SHORTEST_HOLD_TIME = Duration.ofMillis(500);
     private static final int START_LIMIT_SECONDS = 4;
+    private static final int RELEASE_LIMIT_MILLIS = 1000;
 
     private final AtomicLong owners = new AtomicLong();
+    private final AtomicBoolean anchored = new AtomicBoolean();
     private final Semaphore room = new Semaphore(MAX_NAMES);
     private final Set<Contender> contenders = ConcurrentHashMap.newKeySet();
     private final ScheduledExecutorService background =
@@ -71,13 +75,13 @@ public final class RedissonLocks implements LockProvider {
         }
         RedissonLocks locks =
                 new RedissonLocks(ClientConfig.from(settings, holdTime), Settings.name("namespace", namespace));
-        locks.verifyEvery(holdTime.dividedBy(3));
         locks.connector
                 .open()
-                .thenCompose(attempted -> locks.warmUp())
+                .thenCompose(attempted -> locks.anchorWatchdog())
                 .orTimeout(START_LIMIT_SECONDS, SECONDS)
                 .exceptionally(outOfReach -> null)
                 .join();
+        locks.lookAfterLocksEvery(holdTime.dividedBy(3));
         return locks;
     }
 
@@ -105,7 +109,11 @@ public final class RedissonLocks implements LockProvider {
     @Override
     public void close() {
         background.shutdownNow();
-        contenders.forEach(Contender::giveUp);
+        // A client that is shutting down drops the commands that it has not sent yet.
+        CompletableFuture.allOf(contenders.stream().map(Contender::giveUp).toArray(CompletableFuture<?>[]::new))
+                .orTimeout(RELEASE_LIMIT_MILLIS, MILLISECONDS)
+                .exceptionally(leftToExpire -> null)
+                .join();
         connector.close();
     }
 
@@ -132,20 +140,31 @@ public final class RedissonLocks implements LockProvider {
         room.release();
     }
 
-    private void verifyEvery(Duration period) {
+    private void lookAfterLocksEvery(Duration period) {
         Duration patience = period.multipliedBy(2);
         var unused = background.scheduleWithFixedDelay(
-                () -> contenders.forEach(contender -> contender.verify(patience)),
+                () -> {
+                    contenders.forEach(contender -> contender.verify(patience));
+                    anchorWatchdog();
+                },
                 period.toMillis(),
                 period.toMillis(),
                 MILLISECONDS);
     }
 
-    /** Loads the classes and scripts that the first real try would otherwise wait for. */
-    private CompletionStage<Void> warmUp() {
-        return tryLock(List.of(UUID.randomUUID().toString()))
-                .thenCompose(locks -> CompletableFuture.allOf(locks.values().stream()
-                        .map(lock -> lock.release().toCompletableFuture())
-                        .toArray(CompletableFuture<?>[]::new)));
+    /**
+     * Holds one lock at all times. Whenever the watchdog goes from no locks to one, it starts another timer, and each
+     * timer goes on while any lock is held: after a run of short locks, a long one is renewed thousands of times a
+     * second. Taking this lock also loads the classes and scripts that the first real try would wait for.
+     */
+    private CompletionStage<?> anchorWatchdog() {
+        if (!anchored.compareAndSet(false, true)) {
+            return completedFuture(null);
+        }
+        CompletionStage<Map<String, HeldLock>> taken =
+                tryLock(List.of(UUID.randomUUID().toString()));
+        taken.thenCompose(locks -> locks.values().iterator().next().lost())
+                .whenComplete((lost, failure) -> anchored.set(false));
+        return taken;
     }
 }

@@ -14,6 +14,8 @@ import io.cacheguard.testkit.server.RedisServer;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -47,6 +49,27 @@ class RedissonLocksTest extends DistributedLockContract {
     @Override
     protected long footprint(String namespace) {
         return server.command("KEYS", "*" + namespace + "*").lines().count();
+    }
+
+    @Override
+    protected long restingFootprint() {
+        return 1;
+    }
+
+    @Test
+    void aRunOfShortLocksDoesNotMultiplyTheRenewalsOfALongOne() {
+        LockProvider a = node();
+        server.command("FLUSHALL");
+        await().until(() -> footprint(namespace) == restingFootprint());
+        for (int i = 0; i < 200; i++) {
+            assertThat(tryLock(a, "short").orElseThrow().release()).succeedsWithin(HOLD_TIME);
+        }
+        assertThat(tryLock(a, "long")).isPresent();
+        server.command("CONFIG", "RESETSTAT");
+
+        await().during(HOLD_TIME).until(() -> renewals() < 30);
+
+        assertThat(renewals()).isPositive();
     }
 
     @Test
@@ -85,6 +108,17 @@ class RedissonLocksTest extends DistributedLockContract {
     }
 
     @Test
+    void closingFreesTheLocksWithoutWaitingForThemToExpire() {
+        LockProvider a = node();
+        List<String> names = IntStream.range(0, 50).mapToObj(Integer::toString).toList();
+        assertThat(a.tryLock(names).toCompletableFuture().join()).hasSize(50);
+
+        a.close();
+
+        assertThat(node().tryLock(names).toCompletableFuture().join()).hasSize(50);
+    }
+
+    @Test
     void closingDoesNotWaitForAServerThatDoesNotAnswer() {
         try (FaultProxy link = FaultProxy.to(port())) {
             LockProvider a = closedAfterTest(open(namespace, link.port()));
@@ -119,5 +153,10 @@ class RedissonLocksTest extends DistributedLockContract {
 
         assertThatThrownBy(a.tryLock(names).toCompletableFuture()::join).hasMessageContaining("More than 16384");
         assertThat(tryLock(a, "other")).isPresent();
+    }
+
+    private static int renewals() {
+        Matcher calls = Pattern.compile("cmdstat_pexpire:calls=(\\d+)").matcher(server.command("INFO", "commandstats"));
+        return calls.find() ? Integer.parseInt(calls.group(1)) : 0;
     }
 }

@@ -41,12 +41,17 @@ class RedissonOnClusterTest extends LockProviderContract {
         return cluster.command("KEYS", "*" + namespace + "*").lines().count();
     }
 
+    @Override
+    protected long restingFootprint() {
+        return 1;
+    }
+
     @Test
     void locksInDifferentSlotsAreAllRenewed() {
         assertThat(node().tryLock(List.of("a", "b", "c")).toCompletableFuture().join())
                 .hasSize(3);
 
-        await().during(HOLD_TIME.multipliedBy(2)).until(() -> footprint(namespace) == 3);
+        await().during(HOLD_TIME.multipliedBy(2)).until(() -> footprint(namespace) == restingFootprint() + 3);
     }
 
     @Test

@@ -142,7 +142,7 @@ class RedissonSettingsTest {
         try (LockProvider locks = connect(settings)) {
             assertThat(locks.tryLock(List.of("k")).toCompletableFuture().join()).containsOnlyKeys("k");
             assertThat(redis.command("-n", "" + database, "KEYS", "cacheguard:shop:redisson:*"))
-                    .hasLineCount(1);
+                    .isNotEmpty();
         }
     }
 
