@@ -1,0 +1,118 @@
+package io.cacheguard.application;
+
+import static java.util.concurrent.CompletableFuture.failedFuture;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import io.cacheguard.domain.BackendException;
+import io.cacheguard.domain.event.CacheEvent;
+import io.cacheguard.domain.time.Scheduler;
+import io.github.resilience4j.circuitbreaker.CircuitBreaker;
+import io.github.resilience4j.circuitbreaker.CircuitBreakerConfig;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.time.ZoneOffset;
+import java.util.Locale;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Bounds every call to one backend in time, and stops calling while the backend keeps failing. */
+final class Breaker {
+
+    private static final Logger LOG = LoggerFactory.getLogger(CacheGuards.class);
+    private static final int FAILURES_IN_A_ROW = 4;
+    private static final Duration PAUSE = Duration.ofMillis(500);
+
+    private final CacheEvent.Backend backend;
+    private final Duration timeout;
+    private final Time time;
+    private final Events events;
+    private final CircuitBreaker circuit;
+    private final BackendException paused;
+    private volatile Throwable lastFailure;
+
+    Breaker(CacheEvent.Backend backend, Duration timeout, Time time, Events events) {
+        this.backend = backend;
+        this.timeout = timeout;
+        this.time = time;
+        this.events = events;
+        this.paused = new BackendException("The " + name() + " keeps failing, and is left alone for a moment");
+        this.lastFailure = paused;
+        InstantSource clock = () -> Instant.EPOCH.plusNanos(time.now());
+        this.circuit = CircuitBreaker.of(
+                name(),
+                CircuitBreakerConfig.custom()
+                        .slidingWindowSize(FAILURES_IN_A_ROW)
+                        .minimumNumberOfCalls(FAILURES_IN_A_ROW)
+                        .failureRateThreshold(100)
+                        .waitDurationInOpenState(PAUSE)
+                        .permittedNumberOfCallsInHalfOpenState(1)
+                        .clock(clock.withZone(ZoneOffset.UTC))
+                        .build());
+        circuit.getEventPublisher().onStateTransition(event -> report(event.getStateTransition()));
+    }
+
+    /** Makes the call, unless the backend keeps failing. */
+    <T> CompletableFuture<T> call(Supplier<? extends CompletionStage<T>> operation) {
+        return call(operation, late -> {});
+    }
+
+    /** Like {@link #call(Supplier)}, with a way to undo a result that comes after its timeout. */
+    <T> CompletableFuture<T> call(Supplier<? extends CompletionStage<T>> operation, Consumer<T> undo) {
+        return circuit.tryAcquirePermission() ? bounded(operation, undo, this::count) : failedFuture(paused);
+    }
+
+    /** Makes the call however the backend has fared, for calls that are worth a whole timeout. */
+    <T> CompletableFuture<T> insist(Supplier<? extends CompletionStage<T>> operation) {
+        return bounded(operation, late -> {}, failure -> {});
+    }
+
+    private <T> CompletableFuture<T> bounded(
+            Supplier<? extends CompletionStage<T>> operation, Consumer<T> undo, Consumer<@Nullable Throwable> counter) {
+        CompletableFuture<T> reply = Stages.start(operation);
+        CompletableFuture<T> result = new CompletableFuture<>();
+        Scheduler.Timer timer =
+                reply.isDone() ? () -> {} : time.after(timeout, () -> result.completeExceptionally(timedOut()));
+        Stages.whenDone(reply, (value, failure) -> {
+            timer.cancel();
+            if (failure != null) {
+                result.completeExceptionally(failure);
+            } else if (!result.complete(value)) {
+                undo.accept(value);
+            }
+        });
+        return result.whenComplete((value, failure) -> counter.accept(failure));
+    }
+
+    private void count(@Nullable Throwable failure) {
+        if (failure == null) {
+            circuit.onSuccess(0, NANOSECONDS);
+        } else {
+            lastFailure = failure;
+            circuit.onError(0, NANOSECONDS, failure);
+        }
+    }
+
+    private void report(CircuitBreaker.StateTransition transition) {
+        if (transition.getFromState() == CircuitBreaker.State.CLOSED) {
+            LOG.warn("The cache's {} is out of reach; calls go on without it: {}", name(), lastFailure.toString());
+            events.publish(new CacheEvent.OutageBegan(backend, lastFailure));
+        } else if (transition.getToState() == CircuitBreaker.State.CLOSED) {
+            LOG.info("The cache's {} is back", name());
+            events.publish(new CacheEvent.OutageEnded(backend));
+        }
+    }
+
+    private BackendException timedOut() {
+        return new BackendException("The %s did not answer within %d ms".formatted(name(), timeout.toMillis()));
+    }
+
+    private String name() {
+        return backend.name().toLowerCase(Locale.ROOT);
+    }
+}

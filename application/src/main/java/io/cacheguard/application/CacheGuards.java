@@ -1,0 +1,135 @@
+package io.cacheguard.application;
+
+import static java.util.Objects.requireNonNull;
+
+import io.cacheguard.application.codec.JsonCodecs;
+import io.cacheguard.domain.CacheGuard;
+import io.cacheguard.domain.Settings;
+import io.cacheguard.domain.ValueType;
+import io.cacheguard.domain.WaitAbortedException;
+import io.cacheguard.domain.codec.ValueCodecs;
+import io.cacheguard.domain.event.CacheListener;
+import io.cacheguard.domain.lock.LockProvider;
+import io.cacheguard.domain.store.CacheStore;
+import io.cacheguard.domain.time.Scheduler;
+import io.cacheguard.domain.time.Ticker;
+import io.cacheguard.domain.transaction.Transactions;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+
+/**
+ * One node's caches, which share a store and a lock provider. Make one per application and keep it.
+ *
+ * <pre>{@code
+ * CacheGuards guards = CacheGuards.builder(new LocalStore(), new LocalLocks()).build();
+ * CacheGuard<Long, Shop> shops = guards.define("shops", Long.class, Shop.class)
+ *         .ttl(Duration.ofMinutes(30))
+ *         .build(repository::findById);
+ * }</pre>
+ */
+public final class CacheGuards implements AutoCloseable {
+
+    /** How long a call waits for the store or the lock before it goes on without, unless the builder is told otherwise. */
+    public static final Duration DEFAULT_BACKEND_TIMEOUT = Duration.ofMillis(750);
+
+    private final Node node;
+    private final ValueCodecs codecs;
+    private final Set<String> names = ConcurrentHashMap.newKeySet();
+
+    private CacheGuards(Node node, ValueCodecs codecs) {
+        this.node = node;
+        this.codecs = codecs;
+    }
+
+    /** Starts on the given adapters. They stay the caller's, to be closed after the guards. */
+    public static Builder builder(CacheStore store, LockProvider locks) {
+        return new Builder(store, locks);
+    }
+
+    /** Begins to define a cache. Nodes that define the same name share its entries. */
+    public <K, V> CacheDefinition<K, V> define(String name, Class<K> keyType, Class<V> valueType) {
+        return new CacheDefinition<>(this, name, keyType, valueType);
+    }
+
+    /** Begins to define a cache of generic values, such as {@code new ValueType<List<Shop>>() {}}. */
+    public <K, V> CacheDefinition<K, V> define(String name, Class<K> keyType, ValueType<V> valueType) {
+        return new CacheDefinition<>(this, name, keyType, valueType.type());
+    }
+
+    /**
+     * Ends every wait, releases every lock and stops this node's thread. Running loaders finish and their callers get
+     * the result; all other reads, now and later, throw a {@link WaitAbortedException}. Closing twice is harmless.
+     */
+    @Override
+    public void close() {
+        node.close();
+    }
+
+    ValueCodecs codecs() {
+        return codecs;
+    }
+
+    <K, V> CacheGuard<K, V> register(CacheSpec<K, V> spec) {
+        if (!names.add(spec.name())) {
+            throw new IllegalArgumentException("A cache named '%s' is already defined".formatted(spec.name()));
+        }
+        return new Guard<>(node, spec);
+    }
+
+    /** The settings that all of a node's caches share. */
+    public static final class Builder {
+
+        private final CacheStore store;
+        private final LockProvider locks;
+        private final List<CacheListener> listeners = new ArrayList<>();
+        private ValueCodecs codecs = new JsonCodecs();
+        private Transactions transactions = Transactions.NONE;
+        private Duration backendTimeout = DEFAULT_BACKEND_TIMEOUT;
+        private Supplier<Time> time = Time::system;
+
+        private Builder(CacheStore store, LockProvider locks) {
+            this.store = requireNonNull(store, "store");
+            this.locks = requireNonNull(locks, "locks");
+        }
+
+        /** Replaces JSON as the format of values. */
+        public Builder codecs(ValueCodecs codecs) {
+            this.codecs = requireNonNull(codecs, "codecs");
+            return this;
+        }
+
+        /** Makes the guards aware of their callers' transactions. */
+        public Builder transactions(Transactions transactions) {
+            this.transactions = requireNonNull(transactions, "transactions");
+            return this;
+        }
+
+        /** Adds a listener for the events of all caches. */
+        public Builder listener(CacheListener listener) {
+            listeners.add(requireNonNull(listener, "listener"));
+            return this;
+        }
+
+        /** Sets how long a call waits for the store or the lock before it goes on without. */
+        public Builder backendTimeout(Duration timeout) {
+            this.backendTimeout = Settings.duration("backendTimeout", timeout);
+            return this;
+        }
+
+        /** Replaces the system's clock and the node's timer thread, as with a fake clock in tests. */
+        public Builder time(Ticker ticker, Scheduler scheduler) {
+            Time given = new Time(requireNonNull(ticker, "ticker"), requireNonNull(scheduler, "scheduler"), () -> {});
+            this.time = () -> given;
+            return this;
+        }
+
+        public CacheGuards build() {
+            return new CacheGuards(
+                    new Node(store, locks, transactions, time.get(), new Events(listeners), backendTimeout), codecs);
+        }
+    }
+}

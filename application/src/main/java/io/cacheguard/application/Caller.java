@@ -1,0 +1,66 @@
+package io.cacheguard.application;
+
+import io.cacheguard.domain.WaitAbortedException;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+
+/** What one thread is loading and waiting for, so that loaders which read caches never wait for themselves. */
+final class Caller {
+
+    private static final ThreadLocal<@Nullable Caller> LOADING = new ThreadLocal<>();
+
+    private final Set<Set<Object>> loads = new HashSet<>();
+    private volatile @Nullable Flight awaited;
+
+    private Caller() {}
+
+    /** Returns the caller whose loader this thread is in, or else a new one. */
+    static Caller current() {
+        Caller caller = LOADING.get();
+        return caller != null ? caller : new Caller();
+    }
+
+    boolean inLoader() {
+        return !loads.isEmpty();
+    }
+
+    /** Runs the load, unless this thread is already inside a load of the same keys, which would never end. */
+    <T> T load(Guard<?, ?> guard, Set<?> keys, Callable<T> loader) throws Exception {
+        Set<Object> load = Set.of(guard, keys);
+        if (!loads.add(load)) {
+            throw new WaitAbortedException(guard.name(), WaitAbortedException.Reason.CYCLE);
+        }
+        LOADING.set(this);
+        try {
+            return loader.call();
+        } finally {
+            loads.remove(load);
+            if (loads.isEmpty()) {
+                LOADING.remove();
+            }
+        }
+    }
+
+    /**
+     * Notes that this thread is about to wait for the flight, and tells whether the flight in turn waits for this
+     * thread. Each thread of a cycle notes its wait before it looks, so the last to do so sees the cycle.
+     */
+    boolean wouldDeadlock(Flight flight) {
+        awaited = flight;
+        Set<Caller> passed = new HashSet<>();
+        for (Flight next = flight; next != null && !next.outcome.isDone(); ) {
+            Caller leader = next.leader;
+            if (leader == null || !passed.add(leader)) {
+                break;
+            }
+            next = leader.awaited;
+        }
+        return passed.contains(this);
+    }
+
+    void stoppedWaiting() {
+        awaited = null;
+    }
+}

@@ -1,0 +1,127 @@
+package io.cacheguard.application;
+
+import com.google.common.primitives.Ints;
+import io.cacheguard.domain.codec.ValueCodec;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A cached value or absence: a view of its bytes, which never change.
+ *
+ * <pre>
+ * offset  size  field
+ *      0     1  format version
+ *      1     1  0 for a value, 1 for an absence
+ *      2     8  fingerprint of the key and value types
+ *     10     8  the cache's epoch when the ticket was claimed
+ *     18     8  expiry, in milliseconds on the store's clock
+ *     26     4  how long the load took, in microseconds
+ *     30     4  length of the payload, which follows
+ * </pre>
+ *
+ * <p>A key's bytes are one entry or, while deployments with different value types run side by side, one for each.
+ */
+final class Entry {
+
+    static final int HEADER_BYTES = 34;
+
+    private static final byte VERSION = 1;
+    private static final byte VALUE = 0;
+    private static final byte ABSENT = 1;
+    private static final int KIND = 1;
+    private static final int FINGERPRINT = 2;
+    private static final int EPOCH = 10;
+    private static final int EXPIRY = 18;
+    private static final int LOAD_TIME = 26;
+    private static final int LENGTH = 30;
+
+    private final ByteBuffer bytes;
+
+    private Entry(ByteBuffer bytes) {
+        this.bytes = bytes;
+    }
+
+    /** Makes an entry for the payload, or for an absence if there is none. */
+    static Entry of(long fingerprint, long epoch, long expiry, Duration loadTime, Optional<byte[]> payload) {
+        byte[] body = payload.orElse(new byte[0]);
+        return new Entry(ByteBuffer.allocate(HEADER_BYTES + body.length)
+                .put(VERSION)
+                .put(payload.isPresent() ? VALUE : ABSENT)
+                .putLong(fingerprint)
+                .putLong(epoch)
+                .putLong(expiry)
+                .putInt(Ints.saturatedCast(loadTime.toNanos() / 1000))
+                .putInt(body.length)
+                .put(body)
+                .flip());
+    }
+
+    /** Returns the entries in a key's bytes; none if the bytes are anything but entries of this format. */
+    static List<Entry> split(byte[] stored) {
+        List<Entry> entries = new ArrayList<>(1);
+        ByteBuffer all = ByteBuffer.wrap(stored);
+        for (int start = 0; start < stored.length; ) {
+            int room = stored.length - start - HEADER_BYTES;
+            if (room < 0 || stored[start] != VERSION) {
+                return List.of();
+            }
+            int length = all.getInt(start + LENGTH);
+            byte kind = stored[start + KIND];
+            if (length < 0 || length > room || (kind != VALUE && kind != ABSENT)) {
+                return List.of();
+            }
+            entries.add(new Entry(all.slice(start, HEADER_BYTES + length)));
+            start += HEADER_BYTES + length;
+        }
+        return entries;
+    }
+
+    static byte[] join(List<Entry> entries) {
+        ByteBuffer joined = ByteBuffer.allocate(
+                entries.stream().mapToInt(entry -> entry.bytes.limit()).sum());
+        entries.forEach(entry -> joined.put(entry.bytes.duplicate()));
+        return joined.array();
+    }
+
+    boolean absent() {
+        return bytes.get(KIND) == ABSENT;
+    }
+
+    long fingerprint() {
+        return bytes.getLong(FINGERPRINT);
+    }
+
+    long epoch() {
+        return bytes.getLong(EPOCH);
+    }
+
+    long expiry() {
+        return bytes.getLong(EXPIRY);
+    }
+
+    Duration loadTime() {
+        return Duration.ofNanos(1000L * bytes.getInt(LOAD_TIME));
+    }
+
+    /** Makes a new value, or throws whatever the codec does. */
+    <V> Optional<V> decode(ValueCodec<V> codec) {
+        return absent()
+                ? Optional.empty()
+                : Optional.of(
+                        codec.decode(bytes.array(), bytes.arrayOffset() + HEADER_BYTES, bytes.limit() - HEADER_BYTES));
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Entry entry && bytes.equals(entry.bytes);
+    }
+
+    @Override
+    public int hashCode() {
+        return bytes.hashCode();
+    }
+}

@@ -1,0 +1,72 @@
+package io.cacheguard.application;
+
+import static java.util.Objects.requireNonNull;
+
+import io.cacheguard.domain.CacheKey;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The one attempt on this node to get a missing entry, which every caller that misses it joins.
+ *
+ * <p>A flight belongs to a ticket. Whoever joins has seen that ticket in the store during its own call, so no write has
+ * been reported since the load began, and the result is new enough for it. A flight without a ticket has no such proof:
+ * it serves only callers that arrived before it was made.
+ */
+final class Flight {
+
+    final CacheKey key;
+    final long number;
+    final CompletableFuture<Outcome> outcome = new CompletableFuture<>();
+
+    /** Completes when some node has spent the ticket. */
+    final CompletableFuture<Void> signalled = new CompletableFuture<>();
+
+    /** The ticket, as last confirmed. */
+    volatile @Nullable Grant grant;
+
+    /** The thread that runs, or is about to run, the load. */
+    volatile @Nullable Caller leader;
+
+    private final CompletableFuture<Void> retired = new CompletableFuture<>();
+    private final Consumer<Flight> unlist;
+
+    Flight(CacheKey key, @Nullable Grant grant, long number, Consumer<Flight> unlist) {
+        this.key = key;
+        this.grant = grant;
+        this.number = number;
+        this.unlist = unlist;
+    }
+
+    /** Names the lock by ticket too, so that nobody waits behind a load that a write has cancelled. */
+    String lockName() {
+        return key.cache()
+                + ':'
+                + key.text()
+                + ':'
+                + requireNonNull(grant).ticket().id();
+    }
+
+    /** Runs the clean-up when the flight retires; at once if it has. */
+    void onRetire(Runnable cleanUp) {
+        Stages.always(retired, cleanUp);
+    }
+
+    /** Takes no more joiners, and gives the waiters the outcome unless they have one. */
+    void land(Outcome result) {
+        unlist.accept(this);
+        outcome.complete(result);
+    }
+
+    /** Takes no more joiners, and lets go of the lock and timers. */
+    void retire() {
+        unlist.accept(this);
+        retired.complete(null);
+    }
+
+    void end(Outcome result) {
+        retire();
+        outcome.complete(result);
+    }
+}

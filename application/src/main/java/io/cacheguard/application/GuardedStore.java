@@ -1,0 +1,54 @@
+package io.cacheguard.application;
+
+import io.cacheguard.domain.CacheKey;
+import io.cacheguard.domain.store.CacheStore;
+import io.cacheguard.domain.store.Claim;
+import io.cacheguard.domain.store.Claimed;
+import io.cacheguard.domain.store.Fill;
+import io.cacheguard.domain.store.Subscription;
+import io.cacheguard.domain.store.Ticket;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Consumer;
+
+/** A store behind a timeout and a breaker. */
+record GuardedStore(CacheStore store, Breaker breaker) implements CacheStore {
+
+    @Override
+    public CompletionStage<List<Optional<byte[]>>> read(List<CacheKey> keys) {
+        return breaker.call(() -> store.read(keys));
+    }
+
+    @Override
+    public CompletionStage<List<Claimed>> claim(List<Claim> claims) {
+        return breaker.call(() -> store.claim(claims));
+    }
+
+    @Override
+    public CompletionStage<List<Boolean>> fill(List<Fill> fills) {
+        return breaker.call(() -> store.fill(fills));
+    }
+
+    @Override
+    public CompletionStage<Void> abandon(Map<CacheKey, Ticket> tickets) {
+        return breaker.call(() -> store.abandon(tickets));
+    }
+
+    /** Always tried: other nodes may be reading from a store that this node's breaker has given up on. */
+    @Override
+    public CompletionStage<Void> revoke(List<CacheKey> keys) {
+        return breaker.insist(() -> store.revoke(keys));
+    }
+
+    @Override
+    public Subscription onSignal(Consumer<Ticket> listener) {
+        return store.onSignal(listener);
+    }
+
+    @Override
+    public void close() {
+        store.close();
+    }
+}
