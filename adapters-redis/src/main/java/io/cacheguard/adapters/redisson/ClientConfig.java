@@ -73,12 +73,11 @@ final class ClientConfig {
         if (settings.isRedisSentinelAware()) {
             return sentinel(requireNonNull(settings.getSentinelConfiguration()));
         }
-        // The factory has no getter for this one, and would answer with the default of localhost:6379.
-        if (new DirectFieldAccessor(settings).getPropertyValue("configuration")
-                instanceof RedisStaticMasterReplicaConfiguration replicated) {
-            return replicated(replicated);
-        }
-        return standalone(settings.getStandaloneConfiguration());
+        // The factory has no getter for this, and its others answer localhost:6379 for some constructors.
+        Object servers = new DirectFieldAccessor(settings).getPropertyValue("configuration");
+        return servers instanceof RedisStaticMasterReplicaConfiguration replicated
+                ? replicated(replicated)
+                : standalone((RedisStandaloneConfiguration) requireNonNull(servers));
     }
 
     private BaseConfig<?> standalone(RedisStandaloneConfiguration server) {

@@ -1,0 +1,140 @@
+package io.cacheguard.adapters.redis;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.lettuce.core.AbstractRedisClient;
+import io.lettuce.core.ClientOptions;
+import io.lettuce.core.RedisClient;
+import io.lettuce.core.SocketOptions;
+import io.lettuce.core.TimeoutOptions;
+import io.lettuce.core.api.StatefulConnection;
+import io.lettuce.core.api.StatefulRedisConnection;
+import io.lettuce.core.cluster.ClusterClientOptions;
+import io.lettuce.core.cluster.ClusterTopologyRefreshOptions;
+import io.lettuce.core.cluster.RedisClusterClient;
+import io.lettuce.core.cluster.api.StatefulRedisClusterConnection;
+import io.lettuce.core.cluster.api.async.RedisClusterAsyncCommands;
+import io.lettuce.core.codec.ByteArrayCodec;
+import io.lettuce.core.pubsub.StatefulRedisPubSubConnection;
+import io.lettuce.core.resource.ClientResources;
+import io.lettuce.core.resource.Delay;
+import java.time.Duration;
+import org.springframework.beans.DirectFieldAccessor;
+import org.springframework.data.redis.connection.RedisConfiguration;
+import org.springframework.data.redis.connection.RedisStaticMasterReplicaConfiguration;
+import org.springframework.data.redis.connection.lettuce.LettuceClientConfiguration;
+import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
+
+/**
+ * A Redis client with the application's addresses, credentials and TLS, and with options of its own: Lettuce's defaults
+ * wait for a minute, queue without bound while disconnected, and never notice a Cluster's failover.
+ */
+final class Client implements AutoCloseable {
+
+    /** A connection that is silent for this long is taken for half-open. Callers have given up much earlier. */
+    private static final Duration SILENCE_LIMIT = Duration.ofSeconds(3);
+
+    private static final Duration LONGEST_RECONNECT_DELAY = Duration.ofMillis(500);
+    private static final Duration TOPOLOGY_REFRESH = Duration.ofSeconds(5);
+    private static final int MAX_QUEUED_COMMANDS = 100_000;
+
+    /** An open connection and its commands. */
+    record Connection(StatefulConnection<byte[], byte[]> handle, RedisClusterAsyncCommands<byte[], byte[]> commands) {}
+
+    private final ClientResources resources;
+    private final LettuceConnectionFactory factory;
+
+    Client(LettuceConnectionFactory settings) {
+        RedisConfiguration servers = servers(settings);
+        resources = ClientResources.builder()
+                .ioThreadPoolSize(2)
+                .computationThreadPoolSize(2)
+                .reconnectDelay(Delay.exponential(Duration.ZERO, LONGEST_RECONNECT_DELAY, 2, MILLISECONDS))
+                .build();
+        factory = new LettuceConnectionFactory(servers, configuration(settings, resources));
+        factory.start();
+    }
+
+    boolean cluster() {
+        return factory.isClusterAware();
+    }
+
+    Connection connect() {
+        AbstractRedisClient client = factory.getRequiredNativeClient();
+        if (client instanceof RedisClusterClient cluster) {
+            StatefulRedisClusterConnection<byte[], byte[]> connection = cluster.connect(ByteArrayCodec.INSTANCE);
+            return new Connection(connection, connection.async());
+        }
+        StatefulRedisConnection<byte[], byte[]> connection = ((RedisClient) client).connect(ByteArrayCodec.INSTANCE);
+        return new Connection(connection, connection.async());
+    }
+
+    StatefulRedisPubSubConnection<byte[], byte[]> connectSubscriber() {
+        AbstractRedisClient client = factory.getRequiredNativeClient();
+        return client instanceof RedisClusterClient cluster
+                ? cluster.connectPubSub(ByteArrayCodec.INSTANCE)
+                : ((RedisClient) client).connectPubSub(ByteArrayCodec.INSTANCE);
+    }
+
+    @Override
+    public void close() {
+        factory.destroy();
+        resources.shutdown(0, 2, SECONDS).awaitUninterruptibly(3, SECONDS);
+    }
+
+    /** The factory has no getter for this, and its others answer localhost:6379 for some constructors. */
+    private static RedisConfiguration servers(LettuceConnectionFactory settings) {
+        Object servers = new DirectFieldAccessor(settings).getPropertyValue("configuration");
+        if (servers instanceof RedisStaticMasterReplicaConfiguration) {
+            throw new IllegalArgumentException(
+                    "The Redis store needs a standalone Redis, Sentinel or a Cluster, not a fixed list of master and replicas");
+        }
+        return (RedisConfiguration) requireNonNull(servers);
+    }
+
+    private static LettuceClientConfiguration configuration(
+            LettuceConnectionFactory settings, ClientResources resources) {
+        LettuceClientConfiguration given = settings.getClientConfiguration();
+        LettuceClientConfiguration.LettuceClientConfigurationBuilder own = LettuceClientConfiguration.builder()
+                .clientResources(resources)
+                .clientOptions(options(settings))
+                .commandTimeout(SILENCE_LIMIT);
+        given.getClientName().ifPresent(own::clientName);
+        given.getRedisCredentialsProviderFactory().ifPresent(own::redisCredentialsProviderFactory);
+        if (given.isUseSsl()) {
+            LettuceClientConfiguration.LettuceSslClientConfigurationBuilder tls =
+                    own.useSsl().verifyPeer(given.getVerifyMode());
+            if (given.isStartTls()) {
+                tls.startTls();
+            }
+        }
+        return own.build();
+    }
+
+    private static ClientOptions options(LettuceConnectionFactory settings) {
+        ClientOptions given =
+                settings.getClientConfiguration().getClientOptions().orElseGet(ClientOptions::create);
+        ClientOptions options = ClientOptions.builder()
+                .sslOptions(given.getSslOptions())
+                .protocolVersion(given.getConfiguredProtocolVersion())
+                .disconnectedBehavior(ClientOptions.DisconnectedBehavior.REJECT_COMMANDS)
+                .requestQueueSize(MAX_QUEUED_COMMANDS)
+                .socketOptions(SocketOptions.builder()
+                        .connectTimeout(SILENCE_LIMIT)
+                        .keepAlive(true)
+                        .build())
+                .timeoutOptions(TimeoutOptions.enabled())
+                .build();
+        return settings.isClusterAware()
+                ? ClusterClientOptions.builder(options)
+                        // Shards are connected on first use, and rejecting would fail each shard's first command.
+                        .disconnectedBehavior(ClientOptions.DisconnectedBehavior.ACCEPT_COMMANDS)
+                        .topologyRefreshOptions(ClusterTopologyRefreshOptions.builder()
+                                .enablePeriodicRefresh(TOPOLOGY_REFRESH)
+                                .build())
+                        .build()
+                : options;
+    }
+}

@@ -1,0 +1,133 @@
+package io.cacheguard.adapters.redis;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import io.cacheguard.domain.BackendException;
+import io.lettuce.core.cluster.SlotHash;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/**
+ * Carries one kind of multi-key command. While one is on its way, the calls that arrive share the next, and equal items
+ * are sent once: a lone call is never delayed, and a crowd costs few round trips. No call shares a command that was sent
+ * before it arrived.
+ *
+ * <p>On a Cluster a command covers one slot, so calls are split by slot and sent at once instead.
+ */
+final class Lane<T, R> {
+
+    /** Keeps Redis responsive, and within what Lua can unpack. */
+    private static final int ITEMS_PER_COMMAND = 500;
+
+    private static final int MAX_WAITING_ITEMS = 100_000;
+
+    private record Call<T, R>(List<T> items, CompletableFuture<List<R>> results) {}
+
+    private final boolean cluster;
+    private final Function<T, byte[]> keyOf;
+    private final Function<List<T>, CompletionStage<List<R>>> command;
+
+    private List<Call<T, R>> waiting = new ArrayList<>();
+    private int waitingItems;
+    private boolean busy;
+
+    /** The command gives one result per item, in order, and never throws. */
+    Lane(Link link, Function<T, byte[]> keyOf, Function<List<T>, CompletionStage<List<R>>> command) {
+        this.cluster = link.cluster();
+        this.keyOf = keyOf;
+        this.command = command;
+    }
+
+    CompletionStage<List<R>> submit(List<T> items) {
+        if (items.isEmpty()) {
+            return completedFuture(List.of());
+        }
+        if (cluster) {
+            return send(items);
+        }
+        Call<T, R> call = new Call<>(items, new CompletableFuture<>());
+        synchronized (this) {
+            if (busy) {
+                if (waitingItems >= MAX_WAITING_ITEMS) {
+                    return failedFuture(new BackendException("Too many calls are waiting for Redis"));
+                }
+                waiting.add(call);
+                waitingItems += items.size();
+                return call.results();
+            }
+            busy = true;
+        }
+        drive(List.of(call));
+        return call.results();
+    }
+
+    /** Sends batches until one is on its way or none is left. A loop, since commands fail at once when disconnected. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The calls hear of every failure.
+    private void drive(List<Call<T, R>> first) {
+        for (List<Call<T, R>> calls = first; !calls.isEmpty(); calls = takeWaiting()) {
+            CompletableFuture<?> answered = answer(calls);
+            if (!answered.isDone()) {
+                answered.whenComplete((unused, failure) -> drive(takeWaiting()));
+                return;
+            }
+        }
+    }
+
+    private synchronized List<Call<T, R>> takeWaiting() {
+        busy = !waiting.isEmpty();
+        if (!busy) {
+            return List.of();
+        }
+        List<Call<T, R>> taken = waiting;
+        waiting = new ArrayList<>();
+        waitingItems = 0;
+        return taken;
+    }
+
+    private CompletableFuture<?> answer(List<Call<T, R>> calls) {
+        Map<T, Integer> positions = new LinkedHashMap<>();
+        calls.forEach(call -> call.items().forEach(item -> positions.putIfAbsent(item, positions.size())));
+        return send(new ArrayList<>(positions.keySet())).whenComplete((results, failure) -> {
+            for (Call<T, R> call : calls) {
+                if (failure != null) {
+                    call.results().completeExceptionally(failure);
+                } else {
+                    List<R> own = new ArrayList<>(call.items().size());
+                    call.items().forEach(item -> own.add(results.get(requireNonNull(positions.get(item)))));
+                    call.results().complete(own);
+                }
+            }
+        });
+    }
+
+    private CompletableFuture<List<R>> send(List<T> items) {
+        if (items.size() == 1 || (!cluster && items.size() <= ITEMS_PER_COMMAND)) {
+            return command.apply(items).toCompletableFuture();
+        }
+        Collection<List<Integer>> parts = IntStream.range(0, items.size())
+                .boxed()
+                .collect(Collectors.groupingBy(
+                        i -> List.of(cluster ? SlotHash.getSlot(keyOf.apply(items.get(i))) : 0, i / ITEMS_PER_COMMAND)))
+                .values();
+        Map<Integer, R> results = new ConcurrentHashMap<>();
+        return CompletableFuture.allOf(parts.stream()
+                        .map(part -> command.apply(part.stream().map(items::get).toList())
+                                .thenAccept(replies -> IntStream.range(0, part.size())
+                                        .forEach(i -> results.put(part.get(i), replies.get(i))))
+                                .toCompletableFuture())
+                        .toArray(CompletableFuture<?>[]::new))
+                .thenApply(unused ->
+                        IntStream.range(0, items.size()).mapToObj(results::get).toList());
+    }
+}

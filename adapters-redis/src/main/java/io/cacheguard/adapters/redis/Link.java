@@ -1,0 +1,136 @@
+package io.cacheguard.adapters.redis;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import io.cacheguard.domain.BackendException;
+import io.lettuce.core.RedisCommandTimeoutException;
+import io.lettuce.core.cluster.api.async.RedisClusterAsyncCommands;
+import io.lettuce.core.pubsub.RedisPubSubAdapter;
+import io.lettuce.core.pubsub.StatefulRedisPubSubConnection;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.NestedExceptionUtils;
+import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
+
+/**
+ * One connection for commands and one for messages. Lettuce restores them when they break; this class makes them when
+ * Redis was down at the start, and replaces them when they fall silent. Without them, commands fail at once.
+ */
+final class Link implements AutoCloseable {
+
+    private static final Duration CONNECT_EVERY = Duration.ofMillis(250);
+    private static final Duration FIRST_CONNECT_LIMIT = Duration.ofSeconds(10);
+
+    private record Connections(Client.Connection commands, StatefulRedisPubSubConnection<byte[], byte[]> messages) {}
+
+    private final Client client;
+    private final Map<String, Consumer<byte[]>> channels;
+    private final ScheduledExecutorService upkeep;
+    private final AtomicReference<@Nullable Connections> connections = new AtomicReference<>();
+    private volatile BackendException notConnected = new BackendException("Not connected to Redis");
+
+    /** Returns once the first attempt to connect has ended, either way. */
+    Link(Client client, Map<String, Consumer<byte[]>> channels) {
+        this.client = client;
+        this.channels = channels;
+        CustomizableThreadFactory threads = new CustomizableThreadFactory("cacheguard-redis-");
+        threads.setDaemon(true);
+        this.upkeep = Executors.newSingleThreadScheduledExecutor(threads);
+        CompletableFuture.runAsync(this::connect, upkeep)
+                .completeOnTimeout(null, FIRST_CONNECT_LIMIT.toMillis(), MILLISECONDS)
+                .join();
+        repeat(CONNECT_EVERY, this::connect);
+    }
+
+    boolean cluster() {
+        return client.cluster();
+    }
+
+    /** Sends a command. Whatever goes wrong fails the stage with a {@link BackendException}. */
+    <T> CompletionStage<T> send(Function<RedisClusterAsyncCommands<byte[], byte[]>, CompletionStage<T>> command) {
+        Connections used = connections.get();
+        if (used == null) {
+            return failedFuture(notConnected);
+        }
+        return completedFuture(used.commands().commands()).thenCompose(command).exceptionally(failure -> {
+            Throwable cause =
+                    failure instanceof CompletionException && failure.getCause() != null ? failure.getCause() : failure;
+            // On a Cluster, one silent shard is no reason to drop the others.
+            if (cause instanceof RedisCommandTimeoutException && !cluster()) {
+                drop(used);
+            }
+            throw new BackendException("A Redis command failed", cause);
+        });
+    }
+
+    /** Runs a short task again and again, until it is cancelled or the link is closed. */
+    Runnable repeat(Duration period, Runnable task) {
+        Future<?> repeating = upkeep.scheduleWithFixedDelay(task, period.toNanos(), period.toNanos(), NANOSECONDS);
+        return () -> repeating.cancel(false);
+    }
+
+    @Override
+    public synchronized void close() {
+        if (!upkeep.isShutdown()) {
+            upkeep.shutdownNow();
+            notConnected = new BackendException("The Redis store is closed");
+            connections.set(null);
+            client.close();
+        }
+    }
+
+    private void connect() {
+        if (connections.get() != null) {
+            return;
+        }
+        try {
+            StatefulRedisPubSubConnection<byte[], byte[]> messages = client.connectSubscriber();
+            try {
+                subscribe(messages);
+                connections.set(new Connections(client.connect(), messages));
+            } catch (RuntimeException e) {
+                messages.close();
+                throw e;
+            }
+        } catch (RuntimeException e) {
+            notConnected =
+                    new BackendException("Cannot connect to Redis", NestedExceptionUtils.getMostSpecificCause(e));
+        }
+    }
+
+    private void subscribe(StatefulRedisPubSubConnection<byte[], byte[]> messages) {
+        messages.addListener(new RedisPubSubAdapter<>() {
+            @Override
+            public void message(byte[] channel, byte[] message) {
+                requireNonNull(channels.get(new String(channel, UTF_8))).accept(message);
+            }
+        });
+        messages.sync()
+                .subscribe(channels.keySet().stream()
+                        .map(name -> name.getBytes(UTF_8))
+                        .toArray(byte[][]::new));
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // A connection that will not close is as good as closed.
+    private void drop(Connections silent) {
+        if (connections.compareAndSet(silent, null)) {
+            silent.commands().handle().closeAsync();
+            silent.messages().closeAsync();
+        }
+    }
+}

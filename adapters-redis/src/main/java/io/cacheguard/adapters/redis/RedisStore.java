@@ -1,0 +1,176 @@
+package io.cacheguard.adapters.redis;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import io.cacheguard.domain.CacheKey;
+import io.cacheguard.domain.Settings;
+import io.cacheguard.domain.lock.LockProvider;
+import io.cacheguard.domain.store.CacheStore;
+import io.cacheguard.domain.store.Claim;
+import io.cacheguard.domain.store.Claimed;
+import io.cacheguard.domain.store.Fill;
+import io.cacheguard.domain.store.Subscription;
+import io.cacheguard.domain.store.Ticket;
+import io.cacheguard.domain.time.Ticker;
+import io.lettuce.core.RedisURI;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.springframework.data.redis.connection.lettuce.LettuceClientConfiguration;
+import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
+
+/**
+ * A store in Redis: standalone, behind Sentinel, or a Cluster. It has connections of its own, and always talks to
+ * masters. If Redis is down at the start, it joins when Redis appears.
+ */
+public final class RedisStore implements CacheStore {
+
+    private static final Script CLAIM = Script.load("claim");
+    private static final Script FILL = Script.load("fill");
+    private static final byte[] NOTHING = {};
+
+    private final KeyLayout layout;
+    private final List<Consumer<Ticket>> listeners = new CopyOnWriteArrayList<>();
+    private final Nonces nonces = new Nonces();
+    private final Link link;
+    private final Lane<CacheKey, Optional<byte[]>> reads;
+    private final Lane<Claim, Claimed> claims;
+    private final Lane<Fill, Boolean> fills;
+    private final Lane<CacheKey, Boolean> revocations;
+
+    private RedisStore(LettuceConnectionFactory settings, String namespace) {
+        layout = new KeyLayout(Settings.name("namespace", namespace), settings.getDatabase());
+        link = new Link(new Client(settings), Map.of(layout.signals(), this::signal));
+        reads = new Lane<>(link, layout::entry, this::sendReads);
+        claims = new Lane<>(link, claim -> layout.entry(claim.key()), this::sendClaims);
+        fills = new Lane<>(link, fill -> layout.entry(fill.key()), this::sendFills);
+        revocations = new Lane<>(link, layout::entry, this::sendRevocations);
+    }
+
+    /**
+     * Connects to the Redis that the factory is set up for, with its credentials and TLS. The factory itself is neither
+     * used nor changed.
+     *
+     * @param namespace what keeps this application and environment apart from others on the same Redis
+     */
+    public static RedisStore connect(LettuceConnectionFactory settings, String namespace) {
+        return new RedisStore(settings, namespace);
+    }
+
+    /** Connects to a URI such as {@code redis://127.0.0.1:6379} or {@code rediss://user:password@host/2}. */
+    public static RedisStore connect(String uri, String namespace) {
+        RedisURI parsed = RedisURI.create(uri.strip());
+        return connect(
+                new LettuceConnectionFactory(
+                        LettuceConnectionFactory.createRedisConfiguration(parsed),
+                        LettuceClientConfiguration.builder().apply(parsed).build()),
+                namespace);
+    }
+
+    /** Returns {@code SET NX PX} locks that use this store's connection and namespace, and end with it. */
+    public LockProvider setNxLocks() {
+        return setNxLocks(LockProvider.DEFAULT_HOLD_TIME);
+    }
+
+    /** Like {@link #setNxLocks()}, with the time for which the lock of a node that died stays taken. */
+    public LockProvider setNxLocks(Duration holdTime) {
+        return new SetNxLocks(link, layout, Settings.duration("holdTime", holdTime), Ticker.system());
+    }
+
+    @Override
+    public CompletionStage<List<Optional<byte[]>>> read(List<CacheKey> keys) {
+        return reads.submit(keys);
+    }
+
+    @Override
+    public CompletionStage<List<Claimed>> claim(List<Claim> batch) {
+        return claims.submit(batch);
+    }
+
+    @Override
+    public CompletionStage<List<Boolean>> fill(List<Fill> batch) {
+        return fills.submit(batch);
+    }
+
+    @Override
+    public CompletionStage<Void> abandon(Map<CacheKey, Ticket> tickets) {
+        return fills.submit(tickets.entrySet().stream()
+                        .map(ticket -> new Fill(ticket.getKey(), ticket.getValue(), NOTHING, Duration.ZERO))
+                        .toList())
+                .thenAccept(spent -> {});
+    }
+
+    @Override
+    public CompletionStage<Void> revoke(List<CacheKey> keys) {
+        return revocations.submit(keys).thenAccept(revoked -> {});
+    }
+
+    @Override
+    public Subscription onSignal(Consumer<Ticket> listener) {
+        listeners.add(listener);
+        return () -> listeners.remove(listener);
+    }
+
+    @Override
+    public void close() {
+        link.close();
+    }
+
+    private CompletionStage<List<Optional<byte[]>>> sendReads(List<CacheKey> keys) {
+        byte[][] entries = new byte[keys.size()][];
+        Arrays.setAll(entries, i -> layout.entry(keys.get(i)));
+        return link.send(redis -> redis.mget(entries)).thenApply(replies -> {
+            List<Optional<byte[]>> found = new ArrayList<>(replies.size());
+            replies.forEach(reply -> found.add(reply.optional()));
+            return found;
+        });
+    }
+
+    private CompletionStage<List<Claimed>> sendClaims(List<Claim> batch) {
+        Script.Call call = CLAIM.call().arg(nonces.next());
+        for (Claim claim : batch) {
+            call.key(layout.entry(claim.key())).key(layout.ticket(claim.key()));
+            call.arg(claim.lifetime().toMillis()).arg(claim.replacing() ? 1 : 0);
+        }
+        return call.sendOn(link).thenApply(reply -> {
+            List<Claimed> claimed = new ArrayList<>(batch.size());
+            for (int i = 1; i < reply.size(); i += 2) {
+                Optional<Ticket> ticket =
+                        Optional.ofNullable((byte[]) reply.get(i + 1)).map(id -> new Ticket(new String(id, US_ASCII)));
+                claimed.add(new Claimed(Optional.ofNullable((byte[]) reply.get(i)), ticket, (Long) reply.get(0)));
+            }
+            return claimed;
+        });
+    }
+
+    private CompletionStage<List<Boolean>> sendFills(List<Fill> batch) {
+        Script.Call call = FILL.call().arg(layout.signals());
+        for (Fill fill : batch) {
+            call.key(layout.entry(fill.key())).key(layout.ticket(fill.key()));
+            call.arg(fill.ticket().id()).arg(fill.bytes()).arg(fill.ttl().toMillis());
+        }
+        return call.sendOn(link).thenApply(Script::flags);
+    }
+
+    private CompletionStage<List<Boolean>> sendRevocations(List<CacheKey> keys) {
+        byte[][] both = keys.stream()
+                .flatMap(key -> Stream.of(layout.entry(key), layout.ticket(key)))
+                .toArray(byte[][]::new);
+        return link.send(redis -> redis.del(both)).thenApply(deleted -> Collections.nCopies(keys.size(), true));
+    }
+
+    private void signal(byte[] message) {
+        for (String id : new String(message, US_ASCII).split(" ", -1)) {
+            Ticket ticket = new Ticket(id);
+            listeners.forEach(listener -> listener.accept(ticket));
+        }
+    }
+}

@@ -1,0 +1,77 @@
+package io.cacheguard.adapters.redis;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import io.lettuce.core.RedisNoScriptException;
+import io.lettuce.core.ScriptOutputType;
+import io.lettuce.core.codec.Base16;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletionStage;
+import org.springframework.core.io.ClassPathResource;
+
+/** A Lua script that gives a list. It is called by its digest, and sent whole when Redis has forgotten it. */
+final class Script {
+
+    private final byte[] source;
+    private final String digest;
+
+    private Script(byte[] source) {
+        this.source = source;
+        this.digest = Base16.digest(source);
+    }
+
+    static Script load(String name) {
+        try {
+            return new Script(new ClassPathResource(name + ".lua", Script.class).getContentAsByteArray());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Reads a result of ones and zeros. */
+    static List<Boolean> flags(List<Object> reply) {
+        return reply.stream().map(flag -> flag.equals(1L)).toList();
+    }
+
+    Call call() {
+        return new Call();
+    }
+
+    /** The keys and arguments of one call. */
+    final class Call {
+
+        private final List<byte[]> keys = new ArrayList<>();
+        private final List<byte[]> args = new ArrayList<>();
+
+        Call key(byte[] key) {
+            keys.add(key);
+            return this;
+        }
+
+        Call arg(byte[] arg) {
+            args.add(arg);
+            return this;
+        }
+
+        Call arg(String arg) {
+            return arg(arg.getBytes(UTF_8));
+        }
+
+        Call arg(long arg) {
+            return arg(Long.toString(arg));
+        }
+
+        CompletionStage<List<Object>> sendOn(Link link) {
+            byte[][] allKeys = keys.toArray(byte[][]::new);
+            byte[][] allArgs = args.toArray(byte[][]::new);
+            return link.send(redis -> redis.<List<Object>>evalsha(digest, ScriptOutputType.MULTI, allKeys, allArgs)
+                    .exceptionallyCompose(failure -> failure instanceof RedisNoScriptException
+                            ? redis.eval(source, ScriptOutputType.MULTI, allKeys, allArgs)
+                            : failedFuture(failure)));
+        }
+    }
+}
