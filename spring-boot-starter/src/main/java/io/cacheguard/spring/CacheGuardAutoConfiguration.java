@@ -1,0 +1,78 @@
+package io.cacheguard.spring;
+
+import io.cacheguard.application.CacheGuards;
+import io.cacheguard.application.codec.JsonCodecs;
+import io.cacheguard.domain.codec.ValueCodecs;
+import io.cacheguard.domain.event.CacheListener;
+import io.cacheguard.domain.lock.LockProvider;
+import io.cacheguard.domain.store.CacheStore;
+import io.cacheguard.domain.transaction.Transactions;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.context.annotation.Bean;
+import org.springframework.core.env.Environment;
+
+/** Offers {@link CacheGuards} and its parts. A bean of the application's replaces any of them. */
+@AutoConfiguration
+@EnableConfigurationProperties(CacheGuardProperties.class)
+public final class CacheGuardAutoConfiguration {
+
+    private static final Logger LOG = LoggerFactory.getLogger(CacheGuardAutoConfiguration.class);
+
+    private final CacheGuardProperties settings;
+    private final Adapters adapters;
+
+    CacheGuardAutoConfiguration(CacheGuardProperties settings, BeanFactory beans, Environment environment) {
+        this.settings = settings;
+        this.adapters = new Adapters(settings, beans, environment);
+    }
+
+    @Bean
+    @ConditionalOnMissingBean
+    CacheStore cacheGuardStore() {
+        return adapters.store();
+    }
+
+    @Bean
+    @ConditionalOnMissingBean
+    LockProvider cacheGuardLocks(CacheStore store) {
+        return adapters.locks(store);
+    }
+
+    @Bean
+    @ConditionalOnMissingBean
+    ValueCodecs cacheGuardCodecs() {
+        return new JsonCodecs();
+    }
+
+    @Bean
+    @ConditionalOnMissingBean
+    Transactions cacheGuardTransactions() {
+        return new SpringTransactions();
+    }
+
+    @Bean
+    @ConditionalOnMissingBean
+    CacheGuards cacheGuards(
+            CacheStore store,
+            LockProvider locks,
+            ValueCodecs codecs,
+            Transactions transactions,
+            ObjectProvider<CacheListener> listeners) {
+        CacheGuards.Builder builder = CacheGuards.builder(store, locks)
+                .codecs(codecs)
+                .transactions(transactions)
+                .backendTimeout(settings.backendTimeoutOrDefault());
+        listeners.orderedStream().forEach(builder::listener);
+        LOG.info(
+                "CacheGuard uses {} and {}",
+                store.getClass().getSimpleName(),
+                locks.getClass().getSimpleName());
+        return builder.build();
+    }
+}
