@@ -1,0 +1,79 @@
+package io.cacheguard.bootstrap.rest;
+
+import static org.springframework.http.MediaType.APPLICATION_JSON_VALUE;
+
+import io.cacheguard.bootstrap.shop.Shop;
+import io.cacheguard.bootstrap.shop.Shops;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.Parameter;
+import io.swagger.v3.oas.annotations.security.SecurityRequirement;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import java.net.URI;
+import java.util.List;
+import org.springframework.http.HttpStatus;
+import org.springframework.http.ResponseEntity;
+import org.springframework.web.bind.annotation.DeleteMapping;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.PutMapping;
+import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.bind.annotation.ResponseStatus;
+import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.server.ResponseStatusException;
+
+@RestController
+@RequestMapping(path = "/shops", produces = APPLICATION_JSON_VALUE)
+@Tag(name = "Shops")
+final class ShopController {
+
+    private final Shops shops;
+
+    ShopController(Shops shops) {
+        this.shops = shops;
+    }
+
+    @GetMapping("/{id}")
+    @Operation(summary = "Read a shop")
+    Shop read(@PathVariable @Parameter(example = "1") String id) {
+        long shopId = ShopIds.one(id);
+        return shops.find(shopId).orElseThrow(() -> noSuchShop(shopId));
+    }
+
+    @GetMapping
+    @Operation(summary = "Read up to " + ShopIds.MAX_COUNT + " shops, leaving out those that do not exist")
+    List<Shop> readAll(@RequestParam @Parameter(example = "1,2,3") String ids) {
+        return shops.findAll(ShopIds.many(ids));
+    }
+
+    @PostMapping(consumes = APPLICATION_JSON_VALUE)
+    @ResponseStatus(HttpStatus.CREATED)
+    @Operation(summary = "Create a shop", security = @SecurityRequirement(name = ApiDescription.ADMIN_TOKEN))
+    ResponseEntity<Shop> create(@RequestBody ShopBody body) {
+        Shop shop = shops.create(body.details());
+        return ResponseEntity.created(URI.create("/shops/" + shop.id())).body(shop);
+    }
+
+    @PutMapping(path = "/{id}", consumes = APPLICATION_JSON_VALUE)
+    @Operation(summary = "Replace a shop", security = @SecurityRequirement(name = ApiDescription.ADMIN_TOKEN))
+    Shop replace(@PathVariable @Parameter(example = "1") String id, @RequestBody ShopBody body) {
+        long shopId = ShopIds.one(id);
+        return shops.replace(shopId, body.detailsOf(shopId)).orElseThrow(() -> noSuchShop(shopId));
+    }
+
+    @DeleteMapping("/{id}")
+    @ResponseStatus(HttpStatus.NO_CONTENT)
+    @Operation(summary = "Delete a shop", security = @SecurityRequirement(name = ApiDescription.ADMIN_TOKEN))
+    void delete(@PathVariable String id) {
+        long shopId = ShopIds.one(id);
+        if (!shops.delete(shopId)) {
+            throw noSuchShop(shopId);
+        }
+    }
+
+    private static ResponseStatusException noSuchShop(long id) {
+        return new ResponseStatusException(HttpStatus.NOT_FOUND, "There is no shop with id " + id);
+    }
+}

@@ -1,0 +1,65 @@
+package io.cacheguard.bootstrap.shop;
+
+import io.cacheguard.adapters.jpa.JpaLoader;
+import io.cacheguard.application.CacheGuards;
+import io.cacheguard.domain.CacheGuard;
+import jakarta.persistence.EntityManagerFactory;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import org.springframework.stereotype.Service;
+import org.springframework.transaction.annotation.Transactional;
+
+/**
+ * Reads shops through the guard and writes them to the database.
+ *
+ * <p>Reads take no transaction: a hit then needs no connection, and a miss is loaded for everyone. A write invalidates
+ * inside its transaction, which takes effect with the commit.
+ */
+@Service
+public class Shops {
+
+    private final CacheGuard<Long, Shop> guard;
+    private final ShopRepository repository;
+    private final ShopMapper mapper;
+
+    Shops(CacheGuards guards, EntityManagerFactory database, ShopRepository repository, ShopMapper mapper) {
+        this.guard = guards.define("shops", Long.class, Shop.class)
+                .ttl(Duration.ofMinutes(30))
+                .build(JpaLoader.of(database, ShopEntity.class, Long.class, mapper::toShop));
+        this.repository = repository;
+        this.mapper = mapper;
+    }
+
+    public Optional<Shop> find(long id) {
+        return guard.get(id);
+    }
+
+    /** Returns those of the shops that exist, each once, in the order asked for. */
+    public List<Shop> findAll(List<Long> ids) {
+        return List.copyOf(guard.getAll(ids).values());
+    }
+
+    @Transactional
+    public Shop create(ShopDetails details) {
+        Shop shop = mapper.toShop(repository.save(mapper.toNewEntity(details)));
+        guard.invalidate(shop.id()); // Its absence may be cached.
+        return shop;
+    }
+
+    /** Returns the shop as written, or nothing if there is none with this id. */
+    @Transactional
+    public Optional<Shop> replace(long id, ShopDetails details) {
+        int rows = repository.update(id, details.name(), details.address(), details.avgPrice(), details.score());
+        guard.invalidate(id);
+        return rows == 0 ? Optional.empty() : Optional.of(mapper.toShop(id, details));
+    }
+
+    /** Returns whether there was a shop with this id. */
+    @Transactional
+    public boolean delete(long id) {
+        int rows = repository.delete(id);
+        guard.invalidate(id);
+        return rows > 0;
+    }
+}
