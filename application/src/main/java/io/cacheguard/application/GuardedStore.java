@@ -5,7 +5,7 @@ import io.cacheguard.domain.store.CacheStore;
 import io.cacheguard.domain.store.Claim;
 import io.cacheguard.domain.store.Claimed;
 import io.cacheguard.domain.store.Fill;
-import io.cacheguard.domain.store.Subscription;
+import io.cacheguard.domain.Subscription;
 import io.cacheguard.domain.store.Ticket;
 import java.util.List;
 import java.util.Map;

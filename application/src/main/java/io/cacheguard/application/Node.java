@@ -3,7 +3,7 @@ package io.cacheguard.application;
 import io.cacheguard.domain.event.CacheEvent;
 import io.cacheguard.domain.lock.LockProvider;
 import io.cacheguard.domain.store.CacheStore;
-import io.cacheguard.domain.store.Subscription;
+import io.cacheguard.domain.Subscription;
 import io.cacheguard.domain.transaction.Transactions;
 import java.time.Duration;
 

@@ -4,6 +4,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /**
  * One named cache in front of an origin, such as a database table. Safe for use by any number of threads.
@@ -56,8 +57,8 @@ public interface CacheGuard<K, V> {
      * later read gets the earlier value, not even from a load that was already running.
      *
      * <p>Inside a transaction it takes effect with the commit and is dropped on rollback; meanwhile that transaction
-     * reads the key from the origin. If the store is out of reach, it returns normally and is delivered when the store
-     * is back.
+     * reads the key from the origin. It waits until every node has dropped its copy, for at most one lease. If the store
+     * is out of reach, it returns normally and is delivered later.
      */
     default void invalidate(K key) {
         invalidateAll(List.of(key));
@@ -65,4 +66,20 @@ public interface CacheGuard<K, V> {
 
     /** Like {@link #invalidate}, for any number of keys. */
     void invalidateAll(Collection<? extends K> keys);
+
+    /** Like {@link #invalidate}, for every key. It takes the same short time however many there are. */
+    void clear();
+
+    /**
+     * Like {@link #invalidate}, and caches the value that the caller's transaction has written, unless another write of
+     * the key may have overlapped that transaction. Outside a transaction nobody knows when the write began, so this only
+     * invalidates: use {@link #write} there.
+     */
+    void put(K key, V value);
+
+    /**
+     * Runs a write that returns the key's new value, then {@linkplain #put puts} and returns that value. If the write
+     * throws, the key is invalidated all the same, and the exception comes out unchanged.
+     */
+    V write(K key, Supplier<? extends V> write);
 }

@@ -9,7 +9,7 @@ import io.cacheguard.domain.store.CacheStore;
 import io.cacheguard.domain.store.Claim;
 import io.cacheguard.domain.store.Claimed;
 import io.cacheguard.domain.store.Fill;
-import io.cacheguard.domain.store.Subscription;
+import io.cacheguard.domain.Subscription;
 import io.cacheguard.domain.store.Ticket;
 import io.cacheguard.domain.time.Ticker;
 import io.lettuce.core.RedisURI;

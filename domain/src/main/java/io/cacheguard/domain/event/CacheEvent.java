@@ -33,7 +33,19 @@ public sealed interface CacheEvent {
     /** A loaded value was not stored because it would not have come back unchanged, or is too large. */
     record ValueRefused(String cache, Throwable reason) implements CacheEvent {}
 
-    /** Keys were invalidated. If not {@code delivered}, the store was out of reach and will be told later. */
+    /** A node did not acknowledge an invalidation, so the writer waited for its lease to end. */
+    record AcknowledgementMissed(String node) implements CacheEvent {}
+
+    /** This node could not tell what it had missed, and dropped all its copies. */
+    record CopiesDropped() implements CacheEvent {}
+
+    /** Rows that their writers had left in the outbox were delivered. */
+    record Relayed(int rows) implements CacheEvent {}
+
+    /**
+     * Keys were invalidated; all of them if {@code keys} is 0. If not {@code delivered}, the store was out of reach and
+     * will be told later.
+     */
     record Invalidated(String cache, int keys, boolean delivered, Duration took) implements CacheEvent {}
 
     /** A backend has stopped answering, and calls go on without it. */
@@ -45,6 +57,7 @@ public sealed interface CacheEvent {
     /** What a guard depends on. */
     enum Backend {
         STORE,
-        LOCK
+        LOCK,
+        OUTBOX
     }
 }

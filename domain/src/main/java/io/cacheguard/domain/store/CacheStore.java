@@ -2,6 +2,9 @@ package io.cacheguard.domain.store;
 
 import io.cacheguard.domain.BackendException;
 import io.cacheguard.domain.CacheKey;
+import io.cacheguard.domain.Subscription;
+import io.cacheguard.domain.roster.Roster;
+import io.cacheguard.domain.roster.RosterListener;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -41,6 +44,9 @@ public interface CacheStore extends AutoCloseable {
      * or repeated.
      */
     Subscription onSignal(Consumer<Ticket> listener);
+
+    /** Makes a new node known to the roster of this store. The node holds no lease until it renews. */
+    Roster join(RosterListener listener);
 
     /** Stops all threads and connections. Closing twice is harmless. */
     @Override

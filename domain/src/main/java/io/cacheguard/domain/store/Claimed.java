@@ -7,6 +7,5 @@ import java.util.Optional;
  *
  * @param bytes the key's bytes, if it has any
  * @param ticket the key's ticket; empty only if it has bytes and the claim was not replacing
- * @param storeMillis the time of the claim on the store's own clock, by which the key's bytes expire
  */
-public record Claimed(Optional<byte[]> bytes, Optional<Ticket> ticket, long storeMillis) {}
+public record Claimed(Optional<byte[]> bytes, Optional<Ticket> ticket) {}

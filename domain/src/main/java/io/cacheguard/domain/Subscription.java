@@ -1,4 +1,4 @@
-package io.cacheguard.domain.store;
+package io.cacheguard.domain;
 
 /** A listener's registration. */
 @FunctionalInterface
