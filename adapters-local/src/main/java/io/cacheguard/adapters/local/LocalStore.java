@@ -1,17 +1,18 @@
 package io.cacheguard.adapters.local;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.Expiry;
 import io.cacheguard.domain.CacheKey;
+import io.cacheguard.domain.Subscription;
+import io.cacheguard.domain.roster.Roster;
+import io.cacheguard.domain.roster.RosterListener;
 import io.cacheguard.domain.store.CacheStore;
 import io.cacheguard.domain.store.Claim;
 import io.cacheguard.domain.store.Claimed;
 import io.cacheguard.domain.store.Fill;
-import io.cacheguard.domain.Subscription;
 import io.cacheguard.domain.store.Ticket;
 import io.cacheguard.domain.time.Ticker;
 import java.time.Duration;
@@ -39,6 +40,7 @@ public final class LocalStore implements CacheStore {
     private final Cache<CacheKey, Slot> slots;
     private final Ticker ticker;
     private final long start;
+    private final LocalRoster roster = new LocalRoster(this::now);
     private final AtomicLong ticketsMade = new AtomicLong();
     private final List<Consumer<Ticket>> listeners = new CopyOnWriteArrayList<>();
 
@@ -91,7 +93,7 @@ public final class LocalStore implements CacheStore {
                     : slot;
         });
         Optional<Ticket> ticket = wantsTicket.test(claimed) ? claimed.ticketAt(now) : Optional.empty();
-        return new Claimed(claimed.bytesAt(now), ticket, NANOSECONDS.toMillis(now));
+        return new Claimed(claimed.bytesAt(now), ticket);
     }
 
     @Override
@@ -130,6 +132,11 @@ public final class LocalStore implements CacheStore {
     public Subscription onSignal(Consumer<Ticket> listener) {
         listeners.add(listener);
         return () -> listeners.remove(listener);
+    }
+
+    @Override
+    public Roster join(RosterListener listener) {
+        return roster.join(listener);
     }
 
     @Override

@@ -153,15 +153,16 @@ public abstract class CacheStoreContract {
     }
 
     @Test
-    void bytesExpireByTheStoresClock() {
+    void bytesExpireAfterTheirTtl() {
         CacheStore a = node();
-        Claimed before = claim(a, new Claim(KEY, LONG, false));
-        done(a.fill(List.of(new Fill(KEY, before.ticket().orElseThrow(), new byte[] {1}, SHORT))));
+        Ticket ticket = ticket(a, KEY);
+        long start = System.nanoTime();
+        assertThat(done(a.fill(List.of(new Fill(KEY, ticket, new byte[] {1}, SHORT)))))
+                .containsExactly(true);
 
-        await().until(() -> read(a, KEY).isEmpty());
+        await().pollInterval(Duration.ofMillis(10)).until(() -> read(a, KEY).isEmpty());
 
-        assertThat(claim(a, new Claim(KEY, LONG, false)).storeMillis() - before.storeMillis())
-                .isBetween(SHORT.toMillis() - 1, 15_000L);
+        assertThat(Duration.ofNanos(System.nanoTime() - start)).isGreaterThan(SHORT.minusMillis(2));
     }
 
     @Test
