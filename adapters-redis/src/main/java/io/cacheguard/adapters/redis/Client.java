@@ -19,7 +19,9 @@ import io.lettuce.core.cluster.api.async.RedisClusterAsyncCommands;
 import io.lettuce.core.codec.ByteArrayCodec;
 import io.lettuce.core.pubsub.StatefulRedisPubSubConnection;
 import io.lettuce.core.resource.ClientResources;
+import io.lettuce.core.resource.DefaultEventLoopGroupProvider;
 import io.lettuce.core.resource.Delay;
+import io.lettuce.core.resource.EventLoopGroupProvider;
 import java.time.Duration;
 import org.springframework.beans.DirectFieldAccessor;
 import org.springframework.data.redis.connection.RedisConfiguration;
@@ -43,13 +45,16 @@ final class Client implements AutoCloseable {
     /** An open connection and its commands. */
     record Connection(StatefulConnection<byte[], byte[]> handle, RedisClusterAsyncCommands<byte[], byte[]> commands) {}
 
+    /** One thread for both connections, so that a message is answered without waking another. */
+    private final EventLoopGroupProvider ioThread = new DefaultEventLoopGroupProvider(1);
+
     private final ClientResources resources;
     private final LettuceConnectionFactory factory;
 
     Client(LettuceConnectionFactory settings) {
         RedisConfiguration servers = servers(settings);
         resources = ClientResources.builder()
-                .ioThreadPoolSize(2)
+                .eventLoopGroupProvider(ioThread)
                 .computationThreadPoolSize(2)
                 .reconnectDelay(Delay.exponential(Duration.ZERO, LONGEST_RECONNECT_DELAY, 2, MILLISECONDS))
                 .build();
@@ -82,6 +87,7 @@ final class Client implements AutoCloseable {
     public void close() {
         factory.destroy();
         resources.shutdown(0, 2, SECONDS).awaitUninterruptibly(3, SECONDS);
+        ioThread.shutdown(0, 2, SECONDS).awaitUninterruptibly(3, SECONDS);
     }
 
     /** The factory has no getter for this, and its others answer localhost:6379 for some constructors. */

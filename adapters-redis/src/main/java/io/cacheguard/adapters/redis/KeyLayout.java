@@ -13,7 +13,10 @@ import java.util.HexFormat;
  * cacheguard:my-app:{shops:42}          the entry
  * cacheguard:my-app:{shops:42}:ticket   its ticket
  * cacheguard:my-app:lock:NAME           a lock
- * cacheguard:my-app:signals:0           the channel of signals; channels ignore the database, so it is named
+ * cacheguard:my-app:roster              the roster
+ * cacheguard:my-app:0:signals           the channels, which name the database since Redis shares them between all
+ * cacheguard:my-app:0:announcements
+ * cacheguard:my-app:0:acknowledgements:ADDRESS
  * </pre>
  */
 final class KeyLayout {
@@ -38,8 +41,20 @@ final class KeyLayout {
         return (prefix + "lock:" + escape(name, false)).getBytes(UTF_8);
     }
 
+    byte[] roster() {
+        return (prefix + "roster").getBytes(UTF_8);
+    }
+
     String signals() {
-        return prefix + "signals:" + database;
+        return prefix + database + ":signals";
+    }
+
+    String announcements() {
+        return prefix + database + ":announcements";
+    }
+
+    String acknowledgements(String address) {
+        return prefix + database + ":acknowledgements:" + address;
     }
 
     private byte[] tagged(CacheKey key, String end) {

@@ -8,7 +8,9 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.cacheguard.domain.BackendException;
+import io.lettuce.core.RedisChannelHandler;
 import io.lettuce.core.RedisCommandTimeoutException;
+import io.lettuce.core.RedisConnectionStateListener;
 import io.lettuce.core.cluster.api.async.RedisClusterAsyncCommands;
 import io.lettuce.core.pubsub.RedisPubSubAdapter;
 import io.lettuce.core.pubsub.StatefulRedisPubSubConnection;
@@ -40,12 +42,18 @@ final class Link implements AutoCloseable {
 
     private final Client client;
     private final Map<String, Consumer<byte[]>> channels;
+    private final Runnable disconnected;
     private final ScheduledExecutorService upkeep;
     private final AtomicReference<@Nullable Connections> connections = new AtomicReference<>();
     private volatile BackendException notConnected = new BackendException("Not connected to Redis");
 
-    /** Returns once the first attempt to connect has ended, either way. */
-    Link(Client client, Map<String, Consumer<byte[]>> channels) {
+    /**
+     * Returns once the first attempt to connect has ended, either way.
+     *
+     * @param disconnected called between the last reply from one server and the first from the next
+     */
+    Link(Client client, Map<String, Consumer<byte[]>> channels, Runnable disconnected) {
+        this.disconnected = disconnected;
         this.client = client;
         this.channels = channels;
         CustomizableThreadFactory threads = new CustomizableThreadFactory("cacheguard-redis-");
@@ -102,7 +110,7 @@ final class Link implements AutoCloseable {
             StatefulRedisPubSubConnection<byte[], byte[]> messages = client.connectSubscriber();
             try {
                 subscribe(messages);
-                connections.set(new Connections(client.connect(), messages));
+                connections.set(new Connections(watched(client.connect()), messages));
             } catch (RuntimeException e) {
                 messages.close();
                 throw e;
@@ -111,6 +119,17 @@ final class Link implements AutoCloseable {
             notConnected =
                     new BackendException("Cannot connect to Redis", NestedExceptionUtils.getMostSpecificCause(e));
         }
+    }
+
+    private Client.Connection watched(Client.Connection connection) {
+        connection.handle().addListener(new RedisConnectionStateListener() {
+            @Override
+            public void onRedisDisconnected(RedisChannelHandler<?, ?> handler) {
+                disconnected.run();
+            }
+        });
+        disconnected.run();
+        return connection;
     }
 
     private void subscribe(StatefulRedisPubSubConnection<byte[], byte[]> messages) {

@@ -4,12 +4,14 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.cacheguard.domain.CacheKey;
 import io.cacheguard.domain.Settings;
+import io.cacheguard.domain.Subscription;
 import io.cacheguard.domain.lock.LockProvider;
+import io.cacheguard.domain.roster.Roster;
+import io.cacheguard.domain.roster.RosterListener;
 import io.cacheguard.domain.store.CacheStore;
 import io.cacheguard.domain.store.Claim;
 import io.cacheguard.domain.store.Claimed;
 import io.cacheguard.domain.store.Fill;
-import io.cacheguard.domain.Subscription;
 import io.cacheguard.domain.store.Ticket;
 import io.cacheguard.domain.time.Ticker;
 import io.lettuce.core.RedisURI;
@@ -21,7 +23,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.springframework.data.redis.connection.lettuce.LettuceClientConfiguration;
@@ -38,7 +39,7 @@ public final class RedisStore implements CacheStore {
     private static final byte[] NOTHING = {};
 
     private final KeyLayout layout;
-    private final List<Consumer<Ticket>> listeners = new CopyOnWriteArrayList<>();
+    private final Inbox inbox = new Inbox();
     private final Nonces nonces = new Nonces();
     private final Link link;
     private final Lane<CacheKey, Optional<byte[]>> reads;
@@ -48,7 +49,7 @@ public final class RedisStore implements CacheStore {
 
     private RedisStore(LettuceConnectionFactory settings, String namespace) {
         layout = new KeyLayout(Settings.name("namespace", namespace), settings.getDatabase());
-        link = new Link(new Client(settings), Map.of(layout.signals(), this::signal));
+        link = new Link(new Client(settings), inbox.channels(layout), inbox::disconnected);
         reads = new Lane<>(link, layout::entry, this::sendReads);
         claims = new Lane<>(link, claim -> layout.entry(claim.key()), this::sendClaims);
         fills = new Lane<>(link, fill -> layout.entry(fill.key()), this::sendFills);
@@ -115,8 +116,12 @@ public final class RedisStore implements CacheStore {
 
     @Override
     public Subscription onSignal(Consumer<Ticket> listener) {
-        listeners.add(listener);
-        return () -> listeners.remove(listener);
+        return inbox.onSignal(listener);
+    }
+
+    @Override
+    public Roster join(RosterListener listener) {
+        return new RedisRoster(link, layout, inbox, listener);
     }
 
     @Override
@@ -142,10 +147,10 @@ public final class RedisStore implements CacheStore {
         }
         return call.sendOn(link).thenApply(reply -> {
             List<Claimed> claimed = new ArrayList<>(batch.size());
-            for (int i = 1; i < reply.size(); i += 2) {
+            for (int i = 0; i < reply.size(); i += 2) {
                 Optional<Ticket> ticket =
                         Optional.ofNullable((byte[]) reply.get(i + 1)).map(id -> new Ticket(new String(id, US_ASCII)));
-                claimed.add(new Claimed(Optional.ofNullable((byte[]) reply.get(i)), ticket, (Long) reply.get(0)));
+                claimed.add(new Claimed(Optional.ofNullable((byte[]) reply.get(i)), ticket));
             }
             return claimed;
         });
@@ -165,12 +170,5 @@ public final class RedisStore implements CacheStore {
                 .flatMap(key -> Stream.of(layout.entry(key), layout.ticket(key)))
                 .toArray(byte[][]::new);
         return link.send(redis -> redis.del(both)).thenApply(deleted -> Collections.nCopies(keys.size(), true));
-    }
-
-    private void signal(byte[] message) {
-        for (String id : new String(message, US_ASCII).split(" ", -1)) {
-            Ticket ticket = new Ticket(id);
-            listeners.forEach(listener -> listener.accept(ticket));
-        }
     }
 }

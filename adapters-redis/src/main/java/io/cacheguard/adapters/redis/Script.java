@@ -11,6 +11,8 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletionStage;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.springframework.core.io.ClassPathResource;
 
 /** A Lua script that gives a list. It is called by its digest, and sent whole when Redis has forgotten it. */
@@ -24,9 +26,15 @@ final class Script {
         this.digest = Base16.digest(source);
     }
 
-    static Script load(String name) {
+    /** Joins the named files into one script. */
+    static Script load(String... names) {
+        return new Script(
+                Stream.of(names).map(Script::read).collect(Collectors.joining()).getBytes(UTF_8));
+    }
+
+    private static String read(String name) {
         try {
-            return new Script(new ClassPathResource(name + ".lua", Script.class).getContentAsByteArray());
+            return new ClassPathResource(name + ".lua", Script.class).getContentAsString(UTF_8);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -1,6 +1,6 @@
 -- KEYS: entry and ticket, for each claim
 -- ARGV: a nonce; then the ticket's lifetime in ms, and 1 to replace stored bytes or else 0, for each claim
--- Result: the time in ms; then the stored bytes or nil, and the ticket or nil, for each claim
+-- Result: the stored bytes or nil, and the ticket or nil, for each claim
 local time = redis.call('TIME')
 local result = redis.call('MGET', unpack(KEYS))
 local made = {}
@@ -15,5 +15,4 @@ for i = 1, #KEYS, 2 do
     redis.call('SET', key, made[key], 'PX', lifetime)
   end
 end
-table.insert(result, 1, time[1] * 1000 + math.floor(time[2] / 1000))
 return result

@@ -1,0 +1,164 @@
+package io.cacheguard.adapters.redis;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import io.cacheguard.domain.roster.Announced;
+import io.cacheguard.domain.roster.Announcement;
+import io.cacheguard.domain.roster.Marking;
+import io.cacheguard.domain.roster.Member;
+import io.cacheguard.domain.roster.Notice;
+import io.cacheguard.domain.roster.Position;
+import io.cacheguard.domain.roster.Renewal;
+import io.cacheguard.domain.roster.Roster;
+import io.cacheguard.domain.roster.RosterListener;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletionStage;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** One node's access to the roster, which is one Redis key so that it is evicted whole or not at all. */
+final class RedisRoster implements Roster {
+
+    private static final Script RENEW = Script.load("roster", "renew");
+    private static final Script ANNOUNCE = Script.load("roster", "announce");
+    private static final Script MARK = Script.load("roster", "mark");
+    private static final long LEAVE = -1;
+
+    /** Has no equality, so that a lane never lets two writers share one marking. */
+    private static final class Slot {
+
+        final int index;
+
+        Slot(long key) {
+            this.index = Math.floorMod(key, MARKS);
+        }
+    }
+
+    private final Link link;
+    private final KeyLayout layout;
+    private final Inbox inbox;
+    private final String node;
+    private final Lane<Slot, Marking> markings;
+    private final Lane<Slot, Marking> readings;
+    private final Lane<Notice, Announced> notices;
+
+    RedisRoster(Link link, KeyLayout layout, Inbox inbox, RosterListener listener) {
+        this.link = link;
+        this.layout = layout;
+        this.inbox = inbox;
+        this.node = inbox.add(listener);
+        this.markings = new Lane<>(link, slot -> layout.roster(), slots -> sendMarks(slots, true));
+        this.readings = new Lane<>(link, slot -> layout.roster(), slots -> sendMarks(slots, false));
+        this.notices = new Lane<>(link, notice -> layout.roster(), this::sendNotices);
+    }
+
+    @Override
+    public String node() {
+        return node;
+    }
+
+    @Override
+    public CompletionStage<Renewal> renew(Duration lease, Position applied) {
+        return sendRenewal(NANOSECONDS.toMicros(lease.toNanos()), applied).thenApply(reply -> {
+            long roster = (Long) reply.get(0);
+            return new Renewal(
+                    new Position(roster, (Long) reply.get(1)),
+                    (Long) reply.get(2),
+                    announcements(reply.get(5)),
+                    rows(reply.get(4)).collect(Collectors.toMap(row -> text(row.get(0)), row -> (Long) row.get(1))),
+                    members(reply.get(3), roster));
+        });
+    }
+
+    @Override
+    public CompletionStage<Void> leave() {
+        inbox.remove(node);
+        return sendRenewal(LEAVE, Position.NONE).thenAccept(reply -> {});
+    }
+
+    @Override
+    public CompletionStage<List<Marking>> mark(List<Long> keys) {
+        return markings.submit(keys.stream().map(Slot::new).toList());
+    }
+
+    @Override
+    public CompletionStage<List<Long>> readMarks(List<Long> keys) {
+        return readings.submit(keys.stream().map(Slot::new).toList())
+                .thenApply(marks -> marks.stream().map(Marking::after).toList());
+    }
+
+    @Override
+    public CompletionStage<List<Announced>> announce(List<Notice> batch) {
+        return notices.submit(batch);
+    }
+
+    @Override
+    public void acknowledge(String writer, Position applied) {
+        byte[] channel = layout.acknowledgements(Inbox.addressOf(writer)).getBytes(UTF_8);
+        byte[] message = RosterMessages.encode(new RosterMessages.Acknowledgement(writer, node, applied));
+        link.send(redis -> redis.publish(channel, message));
+    }
+
+    private CompletionStage<List<Object>> sendRenewal(long leaseMicros, Position applied) {
+        return call(RENEW)
+                .arg(LOG_SIZE)
+                .arg(node)
+                .arg(leaseMicros)
+                .arg(applied.roster())
+                .arg(applied.number())
+                .sendOn(link);
+    }
+
+    private CompletionStage<List<Marking>> sendMarks(List<Slot> slots, boolean move) {
+        Script.Call call = call(MARK).arg(move ? 1 : 0);
+        slots.forEach(slot -> call.arg(slot.index));
+        return call.sendOn(link)
+                .thenApply(reply -> rows(reply)
+                        .map(row -> new Marking((Long) row.get(0), (Long) row.get(1)))
+                        .toList());
+    }
+
+    private CompletionStage<List<Announced>> sendNotices(List<Notice> batch) {
+        Script.Call call =
+                call(ANNOUNCE).arg(LOG_SIZE).arg(layout.announcements()).arg(node);
+        batch.forEach(notice -> call.arg(notice.cache()).arg(RosterMessages.hashes(notice)));
+        return call.sendOn(link).thenApply(reply -> {
+            List<Announcement> made = announcements(reply.get(2));
+            List<Member> members = members(reply.get(1), made.get(0).position().roster());
+            Optional<Duration> age = Optional.of(micros(reply.get(0)));
+            return made.stream()
+                    .map(announcement -> new Announced(announcement, members, age))
+                    .toList();
+        });
+    }
+
+    private Script.Call call(Script script) {
+        return script.call().key(layout.roster());
+    }
+
+    private static List<Member> members(Object reply, long roster) {
+        return rows(reply)
+                .map(row -> new Member(text(row.get(0)), micros(row.get(1)), new Position(roster, (Long) row.get(2))))
+                .toList();
+    }
+
+    private static List<Announcement> announcements(Object reply) {
+        return ((List<?>) reply)
+                .stream().map(line -> RosterMessages.announcement(text(line))).toList();
+    }
+
+    private static Stream<List<?>> rows(Object reply) {
+        return ((List<?>) reply).stream().map(row -> (List<?>) row);
+    }
+
+    private static String text(Object reply) {
+        return new String((byte[]) reply, UTF_8);
+    }
+
+    private static Duration micros(Object reply) {
+        return Duration.ofNanos(1000 * (Long) reply);
+    }
+}
