@@ -15,6 +15,7 @@ import java.time.ZoneOffset;
 import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -34,7 +35,9 @@ final class Breaker {
     private final Events events;
     private final CircuitBreaker circuit;
     private final BackendException paused;
+    private final AtomicBoolean out = new AtomicBoolean();
     private volatile Throwable lastFailure;
+    private volatile boolean probeFailed;
 
     Breaker(CacheEvent.Backend backend, Duration timeout, Time time, Events events) {
         this.backend = backend;
@@ -72,6 +75,20 @@ final class Breaker {
         return bounded(operation, late -> {}, failure -> {});
     }
 
+    /** Like {@link #insist}, for a call that is made at a steady pace, and so tells when an outage begins and ends. */
+    <T> CompletableFuture<T> probe(Supplier<? extends CompletionStage<T>> operation) {
+        return bounded(operation, late -> {}, failure -> {
+            if (failure != null) {
+                probeFailed = true;
+                outageBegan(failure);
+            } else if (probeFailed) {
+                probeFailed = false;
+                circuit.reset();
+                outageEnded();
+            }
+        });
+    }
+
     private <T> CompletableFuture<T> bounded(
             Supplier<? extends CompletionStage<T>> operation, Consumer<T> undo, Consumer<@Nullable Throwable> counter) {
         CompletableFuture<T> reply = Stages.start(operation);
@@ -99,10 +116,23 @@ final class Breaker {
     }
 
     private void report(CircuitBreaker.StateTransition transition) {
-        if (transition.getFromState() == CircuitBreaker.State.CLOSED) {
-            LOG.warn("The cache's {} is out of reach; calls go on without it: {}", name(), lastFailure.toString());
-            events.publish(new CacheEvent.OutageBegan(backend, lastFailure));
+        if (transition.getToState() == CircuitBreaker.State.OPEN) {
+            outageBegan(lastFailure);
         } else if (transition.getToState() == CircuitBreaker.State.CLOSED) {
+            outageEnded();
+        }
+    }
+
+    private void outageBegan(Throwable failure) {
+        if (!time.stopped() && !out.getAndSet(true)) {
+            Throwable cause = Stages.bare(failure);
+            LOG.warn("The cache's {} is out of reach; calls go on without it: {}", name(), cause.toString());
+            events.publish(new CacheEvent.OutageBegan(backend, cause));
+        }
+    }
+
+    private void outageEnded() {
+        if (out.getAndSet(false)) {
             LOG.info("The cache's {} is back", name());
             events.publish(new CacheEvent.OutageEnded(backend));
         }

@@ -1,5 +1,6 @@
 package io.cacheguard.application;
 
+import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
 import io.cacheguard.application.codec.JsonCodecs;
@@ -10,6 +11,7 @@ import io.cacheguard.domain.WaitAbortedException;
 import io.cacheguard.domain.codec.ValueCodecs;
 import io.cacheguard.domain.event.CacheListener;
 import io.cacheguard.domain.lock.LockProvider;
+import io.cacheguard.domain.outbox.Outbox;
 import io.cacheguard.domain.store.CacheStore;
 import io.cacheguard.domain.time.Scheduler;
 import io.cacheguard.domain.time.Ticker;
@@ -17,6 +19,7 @@ import io.cacheguard.domain.transaction.Transactions;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
@@ -36,6 +39,9 @@ public final class CacheGuards implements AutoCloseable {
     /** How long a call waits for the store or the lock before it goes on without, unless the builder is told otherwise. */
     public static final Duration DEFAULT_BACKEND_TIMEOUT = Duration.ofMillis(750);
 
+    /** How long a node trusts its copies without hearing from the store, unless the builder is told otherwise. */
+    public static final Duration DEFAULT_LEASE = Duration.ofSeconds(1);
+
     private final Node node;
     private final ValueCodecs codecs;
     private final Set<String> names = ConcurrentHashMap.newKeySet();
@@ -50,6 +56,14 @@ public final class CacheGuards implements AutoCloseable {
         return new Builder(store, locks);
     }
 
+    /**
+     * Tells a loader whether a key that it is loading may have been written within its cache's {@linkplain
+     * CacheDefinition#replicaLag replica lag}, so that it can read the primary. False outside a loader.
+     */
+    public static boolean justWritten() {
+        return Caller.loadingJustWritten();
+    }
+
     /** Begins to define a cache. Nodes that define the same name share its entries. */
     public <K, V> CacheDefinition<K, V> define(String name, Class<K> keyType, Class<V> valueType) {
         return new CacheDefinition<>(this, name, keyType, valueType);
@@ -61,8 +75,8 @@ public final class CacheGuards implements AutoCloseable {
     }
 
     /**
-     * Ends every wait, releases every lock and stops this node's thread. Running loaders finish and their callers get
-     * the result; all other reads, now and later, throw a {@link WaitAbortedException}. Closing twice is harmless.
+     * Ends every wait, releases every lock, leaves the roster and stops this node's thread. Running loaders finish and their callers get
+     * the result; all other calls, now and later, throw a {@link WaitAbortedException}. Closing twice is harmless.
      */
     @Override
     public void close() {
@@ -77,7 +91,9 @@ public final class CacheGuards implements AutoCloseable {
         if (!names.add(spec.name())) {
             throw new IllegalArgumentException("A cache named '%s' is already defined".formatted(spec.name()));
         }
-        return new Guard<>(node, spec);
+        Guard<K, V> guard = new Guard<>(node, spec);
+        spec.writeSources().forEach(source -> node.cancelOnClose(source.reportTo(guard)));
+        return guard;
     }
 
     /** The settings that all of a node's caches share. */
@@ -89,6 +105,8 @@ public final class CacheGuards implements AutoCloseable {
         private ValueCodecs codecs = new JsonCodecs();
         private Transactions transactions = Transactions.NONE;
         private Duration backendTimeout = DEFAULT_BACKEND_TIMEOUT;
+        private Optional<Outbox> outbox = Optional.empty();
+        private Duration lease = DEFAULT_LEASE;
         private Supplier<Time> time = Time::system;
 
         private Builder(CacheStore store, LockProvider locks) {
@@ -108,6 +126,22 @@ public final class CacheGuards implements AutoCloseable {
             return this;
         }
 
+        /** Keeps invalidations in the origin's database, so that they outlive a writer that crashes or is cut off. */
+        public Builder outbox(Outbox outbox) {
+            this.outbox = Optional.of(outbox);
+            return this;
+        }
+
+        /** Sets the longest that a dead node delays writers. It must be the same on every node. */
+        public Builder lease(Duration lease) {
+            checkArgument(
+                    lease.compareTo(Duration.ofMillis(100)) >= 0 && lease.compareTo(Duration.ofMinutes(1)) <= 0,
+                    "lease must be between 100 ms and 1 minute, but is %s",
+                    lease);
+            this.lease = lease;
+            return this;
+        }
+
         /** Adds a listener for the events of all caches. */
         public Builder listener(CacheListener listener) {
             listeners.add(requireNonNull(listener, "listener"));
@@ -122,14 +156,14 @@ public final class CacheGuards implements AutoCloseable {
 
         /** Replaces the system's clock and the node's timer thread, as with a fake clock in tests. */
         public Builder time(Ticker ticker, Scheduler scheduler) {
-            Time given = new Time(requireNonNull(ticker, "ticker"), requireNonNull(scheduler, "scheduler"), () -> {});
+            Time given = Time.given(requireNonNull(ticker, "ticker"), requireNonNull(scheduler, "scheduler"));
             this.time = () -> given;
             return this;
         }
 
         public CacheGuards build() {
-            return new CacheGuards(
-                    new Node(store, locks, transactions, time.get(), new Events(listeners), backendTimeout), codecs);
+            Node.Parts parts = new Node.Parts(store, locks, transactions, outbox, backendTimeout, lease);
+            return new CacheGuards(new Node(parts, time.get(), new Events(listeners)), codecs);
         }
     }
 }

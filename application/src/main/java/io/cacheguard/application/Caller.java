@@ -13,6 +13,7 @@ final class Caller {
 
     private final Set<Set<Object>> loads = new HashSet<>();
     private volatile @Nullable Flight awaited;
+    private boolean justWritten;
 
     private Caller() {}
 
@@ -22,20 +23,28 @@ final class Caller {
         return caller != null ? caller : new Caller();
     }
 
+    static boolean loadingJustWritten() {
+        Caller caller = LOADING.get();
+        return caller != null && caller.justWritten;
+    }
+
     boolean inLoader() {
         return !loads.isEmpty();
     }
 
     /** Runs the load, unless this thread is already inside a load of the same keys, which would never end. */
-    <T> T load(Guard<?, ?> guard, Set<?> keys, Callable<T> loader) throws Exception {
+    <T> T load(Guard<?, ?> guard, Set<?> keys, boolean written, Callable<T> loader) throws Exception {
         Set<Object> load = Set.of(guard, keys);
         if (!loads.add(load)) {
             throw new WaitAbortedException(guard.name(), WaitAbortedException.Reason.CYCLE);
         }
         LOADING.set(this);
+        boolean outer = justWritten;
+        justWritten = written;
         try {
             return loader.call();
         } finally {
+            justWritten = outer;
             loads.remove(load);
             if (loads.isEmpty()) {
                 LOADING.remove();

@@ -9,13 +9,17 @@ import io.cacheguard.domain.CachePolicy;
 import io.cacheguard.domain.Source;
 import io.cacheguard.domain.codec.ValueCodec;
 import io.cacheguard.domain.event.CacheEvent;
+import io.cacheguard.domain.store.Claim;
 import io.cacheguard.domain.store.Fill;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -27,50 +31,72 @@ final class Entries<V> {
 
     private static final Logger LOG = LoggerFactory.getLogger(CacheGuards.class);
     private static final int MAX_FOREIGN_ENTRIES = 2;
-    private static final long FIRST_EPOCH = 0;
 
+    /** A ticket outlives the load limit by this factor, so that a very slow load is still cached. */
+    private static final int TICKET_LIFETIME_IN_LOAD_LIMITS = 20;
+
+    /** No roster has this epoch. */
+    private static final long NO_EPOCH = 0;
+
+    /** An encoded value, or an absence. */
+    record Payload(Optional<byte[]> bytes) {
+
+        int size() {
+            return bytes.map(present -> present.length).orElse(0);
+        }
+    }
+
+    private final Node node;
     private final String cache;
     private final CachePolicy policy;
     private final ValueCodec<V> codec;
-    private final Events events;
     private final long fingerprint;
+    private final Duration ticketLifetime;
     private final AtomicBoolean refusalLogged = new AtomicBoolean();
 
-    Entries(CacheSpec<?, V> spec, Events events) {
+    Entries(Node node, CacheSpec<?, V> spec) {
+        this.node = node;
         this.cache = spec.name();
         this.policy = spec.policy();
         this.codec = spec.values();
-        this.events = events;
         this.fingerprint = Hashing.farmHashFingerprint64()
                 .hashUnencodedChars(spec.keyType().getName() + '\n' + codec.schema())
                 .asLong();
+        this.ticketLifetime = Collections.min(List.of(policy.loadLimit(), Duration.ofDays(1)))
+                .multipliedBy(TICKET_LIFETIME_IN_LOAD_LIMITS);
     }
 
-    /** Finds this deployment's entry in a key's bytes. */
-    Optional<Entry> find(Optional<byte[]> stored) {
+    /** Finds this deployment's entry of the current epoch in a key's bytes. */
+    Optional<Entry> find(Optional<byte[]> stored, Trust trust) {
         for (Entry entry : split(stored)) {
-            if (entry.fingerprint() == fingerprint) {
+            if (entry.fingerprint() == fingerprint && entry.epoch() == trust.epoch()) {
                 return Optional.of(entry);
             }
         }
         return Optional.empty();
     }
 
-    /** Returns an answer with a value of its own, or nothing if the entry cannot be decoded. */
-    Optional<Answer<V>> answer(Entry entry, Source source) {
+    /** Returns an answer with a value of its own, or null if the entry cannot be decoded. */
+    @Nullable
+    Answer<V> answer(Entry entry, Source source) {
         try {
-            return Optional.of(new Answer<>(entry.decode(codec), source));
+            return new Answer<>(entry.decode(codec), source);
         } catch (RuntimeException e) {
             LOG.debug("An entry of cache '{}' cannot be decoded, and counts as a miss", cache, e);
-            return Optional.empty();
+            return null;
         }
     }
 
-    /** Returns the entry for a load's result, or nothing if the value cannot be cached. */
-    Optional<Entry> encode(Optional<V> value, Duration loadTime, long storeMillis) {
+    /** Returns nothing if the value cannot be cached. */
+    Optional<Payload> encode(Optional<V> value) {
         try {
-            long expiry = storeMillis + jitteredTtlMillis(value.isPresent());
-            return Optional.of(Entry.of(fingerprint, FIRST_EPOCH, expiry, loadTime, value.map(this::payload)));
+            Payload payload = new Payload(value.map(codec::encode));
+            checkArgument(
+                    payload.size() <= MAX_VALUE_BYTES,
+                    "it takes %s bytes, and the limit is %s",
+                    payload.size(),
+                    MAX_VALUE_BYTES);
+            return Optional.of(payload);
         } catch (RuntimeException reason) {
             if (!refusalLogged.getAndSet(true)) {
                 LOG.warn(
@@ -78,37 +104,58 @@ final class Entries<V> {
                         cache,
                         reason.getMessage());
             }
-            events.publish(new CacheEvent.ValueRefused(cache, reason));
+            node.events.publish(new CacheEvent.ValueRefused(cache, reason));
             return Optional.empty();
         }
     }
 
-    /**
-     * Returns the fill that stores the entry. It keeps the entries of other deployments, or each would keep reloading
-     * what the other overwrote. They are as current as the ticket, and all expire with the earliest.
-     */
-    Fill fill(CacheKey key, Grant grant, Entry entry, long storeMillis) {
-        List<Entry> kept = new ArrayList<>(List.of(entry));
-        long expiry = entry.expiry();
-        for (Entry other : split(grant.stored())) {
-            if (other.fingerprint() != fingerprint
-                    && other.expiry() > storeMillis
-                    && kept.size() <= MAX_FOREIGN_ENTRIES) {
-                kept.add(other);
-                expiry = Math.min(expiry, other.expiry());
-            }
+    /** Makes the entry, which without a grant is good only for handing to a flight's waiters. */
+    Entry entry(Payload payload, Duration loadTime, @Nullable Grant grant) {
+        if (grant == null) {
+            return Entry.of(fingerprint, NO_EPOCH, 0, loadTime, payload.bytes());
         }
-        return new Fill(key, grant.ticket(), Entry.join(kept), Duration.ofMillis(expiry - storeMillis));
+        long expiry = millis(grant) + jitteredTtlMillis(payload.bytes().isPresent());
+        for (Entry other : foreign(grant)) {
+            expiry = Math.min(expiry, other.expiry());
+        }
+        return Entry.of(fingerprint, grant.trust().epoch(), expiry, loadTime, payload.bytes());
     }
 
-    private byte[] payload(V value) {
-        byte[] bytes = codec.encode(value);
-        checkArgument(
-                bytes.length <= MAX_VALUE_BYTES,
-                "it takes %s bytes, and the limit is %s",
-                bytes.length,
-                MAX_VALUE_BYTES);
-        return bytes;
+    Claim claim(CacheKey key, boolean replacing) {
+        return new Claim(key, ticketLifetime, replacing);
+    }
+
+    Fill fill(CacheKey key, Grant grant, Entry entry) {
+        List<Entry> kept = new ArrayList<>(List.of(entry));
+        kept.addAll(foreign(grant));
+        return new Fill(
+                key, grant.ticket(), Entry.join(kept), Duration.ofMillis(Math.max(1, entry.expiry() - millis(grant))));
+    }
+
+    CompletionStage<Void> store(List<Fill> fills) {
+        return node.store
+                .fill(fills)
+                .thenAccept(accepted -> accepted.forEach(filled -> node.events.publish(
+                        filled ? new CacheEvent.Filled(cache) : new CacheEvent.FillRefused(cache))));
+    }
+
+    /**
+     * Returns the entries of other deployments that a fill keeps, since otherwise each would keep reloading what the other
+     * overwrote. They are as current as the ticket, and all of a key's entries expire with the earliest.
+     */
+    private List<Entry> foreign(Grant grant) {
+        return grant.stored().isEmpty()
+                ? List.of()
+                : split(grant.stored()).stream()
+                        .filter(other -> other.fingerprint() != fingerprint
+                                && other.epoch() == grant.trust().epoch()
+                                && other.expiry() > millis(grant))
+                        .limit(MAX_FOREIGN_ENTRIES)
+                        .toList();
+    }
+
+    private long millis(Grant grant) {
+        return grant.trust().clock().millisAt(node.time.now());
     }
 
     private long jitteredTtlMillis(boolean present) {

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  *      1     1  0 for a value, 1 for an absence
  *      2     8  fingerprint of the key and value types
  *     10     8  the cache's epoch when the ticket was claimed
- *     18     8  expiry, in milliseconds on the store's clock
+ *     18     8  expiry, in milliseconds on the roster's clock
  *     26     4  how long the load took, in microseconds
  *     30     4  length of the payload, which follows
  * </pre>
@@ -105,6 +105,11 @@ final class Entry {
 
     Duration loadTime() {
         return Duration.ofNanos(1000L * bytes.getInt(LOAD_TIME));
+    }
+
+    /** Returns how many bytes this view keeps from being collected. */
+    int heldBytes() {
+        return bytes.array().length;
     }
 
     /** Makes a new value, or throws whatever the codec does. */

@@ -1,5 +1,6 @@
 package io.cacheguard.application;
 
+import io.cacheguard.domain.Answer;
 import io.cacheguard.domain.event.CacheEvent;
 import io.cacheguard.domain.event.CacheListener;
 import java.util.List;
@@ -17,6 +18,13 @@ final class Events {
 
     Events(List<CacheListener> listeners) {
         this.listeners = List.copyOf(listeners);
+    }
+
+    void answered(String cache, Answer<?> answer) {
+        if (!listeners.isEmpty()) {
+            publish(new CacheEvent.Answered(
+                    cache, answer.source(), answer.value().isEmpty()));
+        }
     }
 
     void publish(CacheEvent event) {

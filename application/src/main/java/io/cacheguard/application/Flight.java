@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The one attempt on this node to get a missing entry, which every caller that misses it joins.
  *
- * <p>A flight belongs to a ticket. Whoever joins has seen that ticket in the store during its own call, so no write has
+ * <p>A flight belongs to a ticket and an epoch. Whoever joins has seen both during its own call, so no write has
  * been reported since the load began, and the result is new enough for it. A flight without a ticket has no such proof:
  * it serves only callers that arrived before it was made.
  */
@@ -39,13 +39,16 @@ final class Flight {
         this.unlist = unlist;
     }
 
-    /** Names the lock by ticket too, so that nobody waits behind a load that a write has cancelled. */
+    /** Names the lock by ticket and epoch too, so that nobody waits behind a load that a write has cancelled. */
     String lockName() {
+        Grant held = requireNonNull(grant);
         return key.cache()
                 + ':'
                 + key.text()
                 + ':'
-                + requireNonNull(grant).ticket().id();
+                + held.ticket().id()
+                + ':'
+                + held.trust().epoch();
     }
 
     /** Runs the clean-up when the flight retires; at once if it has. */

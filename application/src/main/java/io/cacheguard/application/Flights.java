@@ -1,5 +1,7 @@
 package io.cacheguard.application;
 
+import static java.util.Objects.requireNonNull;
+
 import io.cacheguard.domain.CacheKey;
 import io.cacheguard.domain.WaitAbortedException;
 import io.cacheguard.domain.store.Ticket;
@@ -8,12 +10,15 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
-/** This node's flights: at most one per ticket, and one per key without a ticket. Each lasts a bounded time. */
+/** This node's flights: at most one per ticket and epoch, and one per key without a ticket. Each lasts a bounded time. */
 final class Flights {
 
     private static final Outcome CLOSED = new Outcome.Aborted(WaitAbortedException.Reason.CLOSED);
 
+    private record Ticketed(Ticket ticket, long epoch) {}
+
     private final Map<Object, Flight> flights = new ConcurrentHashMap<>();
+    private final Map<Ticket, Flight> listening = new ConcurrentHashMap<>();
     private final AtomicLong made = new AtomicLong();
     private volatile boolean closed;
 
@@ -24,7 +29,7 @@ final class Flights {
 
     /** Joins the flight for the ticket, or for the key if there is no ticket. Whoever finds none makes and leads it. */
     Step board(CacheKey key, @Nullable Grant grant, long arrival) {
-        Object id = grant != null ? grant.ticket() : key;
+        Object id = grant != null ? new Ticketed(grant.ticket(), grant.trust().epoch()) : key;
         Flight fresh = new Flight(key, grant, made.incrementAndGet(), flight -> flights.remove(id, flight));
         Flight running = flights.putIfAbsent(id, fresh);
         if (running != null) {
@@ -37,8 +42,15 @@ final class Flights {
         return new Step.Lead(fresh);
     }
 
+    /** Lets the flight hear when its ticket is spent. */
+    void listen(Flight flight) {
+        Ticket ticket = requireNonNull(flight.grant).ticket();
+        listening.put(ticket, flight);
+        flight.onRetire(() -> listening.remove(ticket, flight));
+    }
+
     void signal(Ticket ticket) {
-        Flight flight = flights.get(ticket);
+        Flight flight = listening.get(ticket);
         if (flight != null) {
             flight.signalled.complete(null);
         }

@@ -1,11 +1,13 @@
 package io.cacheguard.application;
 
 import io.cacheguard.domain.CacheKey;
+import io.cacheguard.domain.Subscription;
+import io.cacheguard.domain.roster.Roster;
+import io.cacheguard.domain.roster.RosterListener;
 import io.cacheguard.domain.store.CacheStore;
 import io.cacheguard.domain.store.Claim;
 import io.cacheguard.domain.store.Claimed;
 import io.cacheguard.domain.store.Fill;
-import io.cacheguard.domain.Subscription;
 import io.cacheguard.domain.store.Ticket;
 import java.util.List;
 import java.util.Map;
@@ -45,6 +47,11 @@ record GuardedStore(CacheStore store, Breaker breaker) implements CacheStore {
     @Override
     public Subscription onSignal(Consumer<Ticket> listener) {
         return store.onSignal(listener);
+    }
+
+    @Override
+    public Roster join(RosterListener listener) {
+        return new GuardedRoster(store.join(listener), breaker);
     }
 
     @Override

@@ -1,102 +1,89 @@
 package io.cacheguard.application;
 
-import com.google.common.collect.Lists;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
 import io.cacheguard.domain.BackendException;
-import io.cacheguard.domain.CacheKey;
 import io.cacheguard.domain.event.CacheEvent;
-import io.cacheguard.domain.store.CacheStore;
+import io.cacheguard.domain.outbox.Invalidation;
+import io.cacheguard.domain.roster.Marking;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletionException;
+import java.util.Set;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.stream.Collectors;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
-/** Revokes keys in the store. Those that do not arrive are retried, and until then this node does not read them there. */
+/** Finishes a write: waits until no node can serve what it replaced, by way of the store or else of the outbox. */
 final class Invalidations {
 
-    static final int MAX_UNDELIVERED = 100_000;
-    static final Duration RETRY_AFTER = Duration.ofMillis(250);
-
-    private static final Logger LOG = LoggerFactory.getLogger(CacheGuards.class);
-    private static final int KEYS_PER_CALL = 1000;
-
-    private final CacheStore store;
+    private final Delivery delivery;
+    private final Lease lease;
+    private final Undelivered undelivered;
+    private final @Nullable Relay relay;
     private final Time time;
     private final Events events;
+    private final Set<String> unacknowledged = ConcurrentHashMap.newKeySet();
 
-    /** Each value is new for each failure, so that a retry clears only the failures that came before it. */
-    private final Map<CacheKey, Object> undelivered = new ConcurrentHashMap<>();
-
-    private final AtomicBoolean retrying = new AtomicBoolean();
-    private volatile boolean closed;
-
-    Invalidations(CacheStore store, Time time, Events events) {
-        this.store = store;
+    Invalidations(
+            Delivery delivery, Lease lease, Undelivered undelivered, @Nullable Relay relay, Time time, Events events) {
+        this.delivery = delivery;
+        this.lease = lease;
+        this.undelivered = undelivered;
+        this.relay = relay;
         this.time = time;
         this.events = events;
     }
 
-    /** Blocks until the keys are revoked or noted for a retry. An interrupt does not cut that short. */
-    void deliver(List<CacheKey> keys) {
+    /** Lets writers of the cache return without waiting for other nodes. */
+    void skipAcknowledgements(String cache) {
+        unacknowledged.add(cache);
+    }
+
+    /**
+     * Ends within a few leases, and never fails.
+     *
+     * @param rows the outbox rows that hold these invalidations, if all of them are in some
+     * @param announced runs once the invalidations are announced, with the marks that they set
+     */
+    CompletionStage<?> finish(
+            Writes writes, List<String> rows, Function<Map<Long, Marking>, CompletionStage<?>> announced) {
+        List<Invalidation> invalidations = writes.list();
         long start = time.now();
-        int delivered = 0;
-        try {
-            for (List<CacheKey> part : Lists.partition(keys, KEYS_PER_CALL)) {
-                store.revoke(part).toCompletableFuture().join();
-                delivered += part.size();
-            }
-        } catch (CompletionException e) {
-            remember(keys.subList(delivered, keys.size()), e);
+        // Without an outbox the store is the only way, and worth a timeout on each write.
+        CompletionStage<Delivery.Receipt> attempt = relay != null && lease.failing()
+                ? failedFuture(new BackendException("The store is out of reach"))
+                : delivery.announce(invalidations);
+        return attempt.handle((receipt, failure) -> (failure == null
+                                ? conclude(invalidations, rows, receipt, announced)
+                                : defer(invalidations, rows))
+                        .whenComplete((unused, ignored) -> report(invalidations, failure == null, start)))
+                .thenCompose(concluded -> concluded);
+    }
+
+    private CompletionStage<Void> conclude(
+            List<Invalidation> invalidations,
+            List<String> rows,
+            Delivery.Receipt receipt,
+            Function<Map<Long, Marking>, CompletionStage<?>> announced) {
+        if (relay != null) {
+            relay.forget(rows);
         }
-        boolean all = delivered == keys.size();
-        keys.stream()
-                .collect(Collectors.groupingBy(CacheKey::cache, Collectors.counting()))
-                .forEach((cache, count) ->
-                        events.publish(new CacheEvent.Invalidated(cache, count.intValue(), all, time.since(start))));
+        boolean everyone =
+                invalidations.stream().anyMatch(invalidation -> !unacknowledged.contains(invalidation.cache()));
+        return delivery.acknowledged(receipt, everyone).runAfterBoth(announced.apply(receipt.marks()), () -> {});
     }
 
-    boolean undelivered(CacheKey key) {
-        return !undelivered.isEmpty() && undelivered.containsKey(key);
+    private CompletionStage<Void> defer(List<Invalidation> invalidations, List<String> rows) {
+        undelivered.add(invalidations);
+        return relay == null ? completedFuture(null) : relay.handOver(invalidations, rows);
     }
 
-    void close() {
-        closed = true;
-        if (!undelivered.isEmpty()) {
-            LOG.warn(
-                    "Closing with {} invalidations undelivered; their old entries stay until they expire",
-                    undelivered.size());
-        }
-    }
-
-    private void remember(List<CacheKey> keys, Throwable failure) {
-        if (closed || undelivered.size() + keys.size() > MAX_UNDELIVERED) {
-            throw new BackendException(
-                    "The store is out of reach, and no more invalidations can be kept for it", failure);
-        }
-        keys.forEach(key -> undelivered.put(key, new Object()));
-        retryAfter(RETRY_AFTER);
-    }
-
-    private void retryAfter(Duration delay) {
-        if (!closed && !undelivered.isEmpty() && retrying.compareAndSet(false, true)) {
-            time.after(delay, this::retry);
-        }
-    }
-
-    private void retry() {
-        Map<CacheKey, Object> sent = undelivered.entrySet().stream()
-                .limit(KEYS_PER_CALL)
-                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
-        Stages.whenDone(store.revoke(List.copyOf(sent.keySet())), (unused, failure) -> {
-            if (failure == null) {
-                sent.forEach(undelivered::remove);
-            }
-            retrying.set(false);
-            retryAfter(failure == null ? Duration.ZERO : RETRY_AFTER);
-        });
+    private void report(List<Invalidation> invalidations, boolean delivered, long start) {
+        Duration took = time.since(start);
+        invalidations.forEach(invalidation -> events.publish(new CacheEvent.Invalidated(
+                invalidation.cache(), invalidation.keys().size(), delivered, took)));
     }
 }

@@ -3,69 +3,78 @@ package io.cacheguard.application;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.cacheguard.domain.CacheKey;
-import io.cacheguard.domain.event.CacheEvent;
 import io.cacheguard.domain.store.Fill;
 import io.cacheguard.domain.store.Ticket;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 
-/** Ends the flights that a caller led: hands the result to the waiters and, off the caller's path, to the store. */
-record Landing<V>(Node node, Entries<V> entries) {
+/** Hands a load's result to its waiters and, off the caller's path, to the store. */
+record Landing<K, V>(Node node, Entries<V> entries, NearCache<K, V> near) {
 
-    /** Shares and stores what one call of the loader gave. */
-    void succeed(Map<Flight, Optional<V>> results, Duration loadTime) {
-        Map<Flight, Entry> filling = new LinkedHashMap<>();
+    /** Shares and stores what one call of the loader gave, as far as each lookup's step allows. */
+    void succeed(List<Lookup<K, V>> lookups, Map<K, V> values, Duration loadTime) {
+        Map<Flight, Outcome> filling = new LinkedHashMap<>();
         List<Fill> fills = new ArrayList<>();
         List<Flight> refused = new ArrayList<>();
-        results.forEach((flight, value) -> {
-            Grant grant = flight.grant;
-            long storeMillis = grant == null ? 0 : grant.storeMillisAt(node.time.now());
-            Optional<Entry> entry = entries.encode(value, loadTime, storeMillis);
-            if (entry.isEmpty()) {
-                refused.add(flight);
-            } else if (grant == null) {
-                flight.end(new Outcome.Found(entry.get()));
-            } else {
-                filling.put(flight, entry.get());
-                fills.add(entries.fill(flight.key, grant, entry.get(), storeMillis));
+        for (Lookup<K, V> lookup : lookups) {
+            Optional<V> value = Optional.ofNullable(values.get(lookup.key));
+            if (lookup.step instanceof Step.LoadForCommit step) {
+                entries.encode(value).ifPresent(payload -> holdBack(lookup.id, step, payload, loadTime));
+            } else if (lookup.step instanceof Step.Lead lead) {
+                Flight flight = lead.flight();
+                Grant grant = flight.grant;
+                Entry entry = entries.encode(value)
+                        .map(payload -> entries.entry(payload, loadTime, grant))
+                        .orElse(null);
+                if (entry == null) {
+                    refused.add(flight);
+                } else if (grant == null) {
+                    flight.end(new Outcome.Found(entry));
+                } else {
+                    near.keep(lookup, entry, value);
+                    filling.put(flight, new Outcome.Found(entry));
+                    fills.add(entries.fill(lookup.id, grant, entry));
+                }
             }
-        });
+        }
         giveUp(refused, Outcome.Empty.LOAD_ALONE);
         if (!fills.isEmpty()) {
-            fill(filling, fills);
+            // A flight takes joiners and keeps its lock until its fill has arrived, so that nobody loads in between.
+            Stages.always(entries.store(fills), () -> filling.forEach(Flight::end));
+            filling.forEach((flight, found) -> flight.outcome.complete(found));
         }
     }
 
-    /** A flight takes joiners and keeps its lock until its fill has arrived, so that nobody loads again in between. */
-    private void fill(Map<Flight, Entry> flights, List<Fill> fills) {
-        Stages.whenDone(node.store.fill(fills), (accepted, storeFailure) -> {
-            flights.forEach((flight, entry) -> flight.end(new Outcome.Found(entry)));
-            for (int i = 0; storeFailure == null && i < fills.size(); i++) {
-                String cache = fills.get(i).key().cache();
-                node.events.publish(accepted.get(i) ? new CacheEvent.Filled(cache) : new CacheEvent.FillRefused(cache));
-            }
-        });
-        flights.forEach((flight, entry) -> flight.outcome.complete(new Outcome.Found(entry)));
-    }
-
     /** Ends flights that have nothing to store. Abandoning their tickets wakes the waiters on other nodes. */
-    void giveUp(Collection<Flight> flights, Outcome outcome) {
+    void giveUp(List<Flight> flights, Outcome outcome) {
+        // A flight that has an outcome is landing, or was overdue and has left its ticket to a successor.
+        List<Flight> open = Lookup.where(flights, flight -> !flight.outcome.isDone());
         Map<CacheKey, Ticket> tickets = new LinkedHashMap<>();
-        for (Flight flight : flights) {
+        for (Flight flight : open) {
             Grant grant = flight.grant;
-            // The ticket of an overdue flight is its successor's by now.
-            if (grant != null && !flight.outcome.isDone()) {
+            if (grant != null) {
                 tickets.put(flight.key, grant.ticket());
             }
         }
         CompletionStage<Void> abandoned = tickets.isEmpty() ? completedFuture(null) : node.store.abandon(tickets);
-        flights.forEach(flight -> flight.land(outcome));
-        Stages.always(abandoned, () -> flights.forEach(Flight::retire));
+        open.forEach(flight -> flight.land(outcome));
+        Stages.always(abandoned, () -> open.forEach(Flight::retire));
+    }
+
+    private void holdBack(CacheKey key, Step.LoadForCommit step, Entries.Payload payload, Duration loadTime) {
+        // The loader may have flushed a write of this key.
+        if (!step.work().wrote(key)) {
+            Entry entry = entries.entry(payload, loadTime, step.grant());
+            step.work()
+                    .add(new LaterFill(
+                            key,
+                            payload.size(),
+                            marks -> entries.store(List.of(entries.fill(key, step.grant(), entry)))));
+        }
     }
 }

@@ -17,7 +17,7 @@ final class Lookup<K, V> {
     final K key;
     final CacheKey id;
 
-    Step step = new Step.Look();
+    Step step;
 
     @Nullable
     Answer<V> answer;
@@ -29,14 +29,23 @@ final class Lookup<K, V> {
     @Nullable
     Entry undecodable;
 
-    /** The ticket of this look, if it has one. */
+    /** What this look relies on, if it may use the store. */
+    @Nullable
+    Trust trust;
+
+    /** What the near cache was at the start of this look, if it keeps copies. */
+    NearCache.@Nullable Moment<V> moment;
+
+    /** The ticket of this look, if it has one that its load may fill with. */
     @Nullable
     Grant grant;
 
     private @Nullable Ticket lastTicket;
     private int tickets;
+    private long hash;
 
-    Lookup(K key, CacheKey id) {
+    Lookup(K key, CacheKey id, Step step) {
+        this.step = step;
         this.key = key;
         this.id = id;
     }
@@ -60,6 +69,25 @@ final class Lookup<K, V> {
             }
         }
         return passed;
+    }
+
+    long hash() {
+        if (hash == 0) {
+            hash = KeyVersions.hash(id);
+        }
+        return hash;
+    }
+
+    boolean unsettled() {
+        return step instanceof Step.Look;
+    }
+
+    @Nullable
+    Flight awaitedFlight() {
+        if (step instanceof Step.Follow follow) {
+            return follow.flight();
+        }
+        return step instanceof Step.Queue queue ? queue.flight() : null;
     }
 
     void granted(Grant granted) {

@@ -1,11 +1,16 @@
 package io.cacheguard.application;
 
+import io.cacheguard.domain.Subscription;
 import io.cacheguard.domain.event.CacheEvent;
 import io.cacheguard.domain.lock.LockProvider;
+import io.cacheguard.domain.outbox.Outbox;
 import io.cacheguard.domain.store.CacheStore;
-import io.cacheguard.domain.Subscription;
 import io.cacheguard.domain.transaction.Transactions;
 import java.time.Duration;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Function;
 
 /** The collaborators that all caches of one {@link CacheGuards} share. */
 final class Node {
@@ -15,25 +20,43 @@ final class Node {
     final Time time;
     final Events events;
     final Flights flights = new Flights();
-    final Invalidations invalidations;
+    final Coherence coherence;
     final OpenTransactions transactions;
 
-    private final Subscription signals;
+    private final Queue<Subscription> subscriptions = new ConcurrentLinkedQueue<>();
 
-    Node(CacheStore store, LockProvider locks, Transactions transactions, Time time, Events events, Duration timeout) {
-        this.store = new GuardedStore(store, new Breaker(CacheEvent.Backend.STORE, timeout, time, events));
-        this.locks = new GuardedLocks(locks, new Breaker(CacheEvent.Backend.LOCK, timeout, time, events));
+    /** What a node is made from. */
+    record Parts(
+            CacheStore store,
+            LockProvider locks,
+            Transactions transactions,
+            Optional<Outbox> outbox,
+            Duration timeout,
+            Duration lease) {}
+
+    Node(Parts parts, Time time, Events events) {
+        Function<CacheEvent.Backend, Breaker> breaker = backend -> new Breaker(backend, parts.timeout(), time, events);
         this.time = time;
         this.events = events;
-        this.invalidations = new Invalidations(this.store, time, events);
-        this.transactions = new OpenTransactions(transactions, invalidations);
-        this.signals = store.onSignal(flights::signal);
+        this.store = new GuardedStore(parts.store(), breaker.apply(CacheEvent.Backend.STORE));
+        this.locks = new GuardedLocks(parts.locks(), breaker.apply(CacheEvent.Backend.LOCK));
+        Optional<Outbox> outbox =
+                parts.outbox().map(given -> new GuardedOutbox(given, breaker.apply(CacheEvent.Backend.OUTBOX)));
+        this.coherence = new Coherence(store, outbox, parts.lease(), parts.timeout(), time, events);
+        this.transactions = new OpenTransactions(parts.transactions(), outbox, coherence.invalidations, time);
+        cancelOnClose(store.onSignal(flights::signal));
+    }
+
+    void cancelOnClose(Subscription subscription) {
+        subscriptions.add(subscription);
     }
 
     void close() {
         flights.close();
-        signals.cancel();
-        invalidations.close();
+        for (Subscription next = subscriptions.poll(); next != null; next = subscriptions.poll()) {
+            next.cancel();
+        }
+        coherence.close();
         time.shutdown().run();
     }
 }

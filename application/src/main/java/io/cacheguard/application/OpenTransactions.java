@@ -1,52 +1,70 @@
 package io.cacheguard.application;
 
-import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.cacheguard.domain.CacheKey;
+import io.cacheguard.domain.outbox.Invalidation;
+import io.cacheguard.domain.outbox.Outbox;
 import io.cacheguard.domain.transaction.Transaction;
 import io.cacheguard.domain.transaction.Transactions;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
-/** Holds back the invalidations of each open transaction until it commits. */
+/** Holds back what each open transaction does to the caches until it commits. */
 final class OpenTransactions {
 
     private final Transactions transactions;
+    private final Optional<Outbox> outbox;
     private final Invalidations invalidations;
-    private final Map<Transaction, Set<CacheKey>> written = new ConcurrentHashMap<>();
+    private final Time time;
+    private final Map<Transaction, UnitOfWork> open = new ConcurrentHashMap<>();
 
-    OpenTransactions(Transactions transactions, Invalidations invalidations) {
+    OpenTransactions(Transactions transactions, Optional<Outbox> outbox, Invalidations invalidations, Time time) {
         this.transactions = transactions;
+        this.outbox = outbox;
         this.invalidations = invalidations;
+        this.time = time;
     }
 
-    /** Returns the keys that the calling thread's transaction has invalidated, or nothing outside a transaction. */
-    Optional<Set<CacheKey>> writtenByCurrent() {
-        return transactions.current().map(transaction -> written.getOrDefault(transaction, Set.of()));
-    }
-
-    void invalidate(List<CacheKey> keys) {
-        transactions
-                .current()
-                .ifPresentOrElse(transaction -> holdBack(transaction, keys), () -> invalidations.deliver(keys));
-    }
-
-    private void holdBack(Transaction transaction, List<CacheKey> keys) {
-        Set<CacheKey> held = written.get(transaction);
-        if (held != null) {
-            held.addAll(keys);
-            return;
+    /** Returns the work of the calling thread's transaction, unless there is none or it has ended. */
+    @Nullable
+    UnitOfWork current() {
+        Transaction transaction = transactions.current().orElse(null);
+        if (transaction == null || transaction.ended()) {
+            return null;
         }
-        written.put(transaction, new LinkedHashSet<>(keys));
+        UnitOfWork work = open.get(transaction);
+        return work != null ? work : begin(transaction);
+    }
+
+    /** A transaction that has ended may still show its thread what it has rolled back. */
+    DataAge dataAge() {
+        long now = time.now();
+        return transactions.current().filter(Transaction::ended).isPresent()
+                ? DataAge.UNKNOWN
+                : DataAge.of(transactions.snapshot(), now);
+    }
+
+    /** Gives the end of the write, which inside a transaction is at once. */
+    CompletionStage<?> write(Invalidation invalidation, Optional<LaterFill> fill) {
+        UnitOfWork current = current();
+        UnitOfWork work = current != null ? current : new UnitOfWork(false);
+        boolean appending = current != null && !current.readOnly && outbox.isPresent();
+        work.add(invalidation, appending ? outbox.get().append(invalidation) : List.of());
+        fill.ifPresent(work::add);
+        return current != null ? completedFuture(null) : work.end(Transaction.End.COMMITTED, invalidations);
+    }
+
+    private UnitOfWork begin(Transaction transaction) {
+        UnitOfWork work = new UnitOfWork(transaction.readOnly());
         transaction.whenEnded(end -> {
-            Set<CacheKey> all = requireNonNull(written.remove(transaction));
-            if (end != Transaction.End.ROLLED_BACK) {
-                invalidations.deliver(List.copyOf(all));
-            }
+            open.remove(transaction);
+            return work.end(end, invalidations);
         });
+        open.put(transaction, work);
+        return work;
     }
 }

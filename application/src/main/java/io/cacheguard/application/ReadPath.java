@@ -1,188 +1,117 @@
 package io.cacheguard.application;
 
 import static io.cacheguard.application.Lookup.where;
-import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import com.google.common.collect.Lists;
-import io.cacheguard.domain.event.CacheEvent;
-import io.cacheguard.domain.lock.HeldLock;
-import io.cacheguard.domain.store.Claim;
-import io.cacheguard.domain.store.Claimed;
 import java.time.Duration;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CompletionStage;
 
 /**
- * Decides, without blocking, what a read has to do for each of its keys. Each stage settles some keys and passes the
- * others on, as one batch. A stage whose backend fails passes on all, so that the origin answers.
+ * Decides, without blocking, what a read has to do for each key that has no near copy. Each stage settles some keys and
+ * passes the others on, as one batch. If the store fails or cannot be trusted, all go on to the origin, without tickets.
  */
-final class ReadPath<K, V> {
+record ReadPath<K, V>(
+        Node node, CacheSpec<K, V> spec, Entries<V> entries, NearCache<K, V> near, Leaders<K, V> leaders) {
 
-    /** A ticket outlives the load limit by this factor, so that a very slow load is still cached. */
-    private static final int TICKET_LIFETIME_IN_LOAD_LIMITS = 20;
-
-    private final Node node;
-    private final String cache;
-    private final Duration loadLimit;
-    private final Entries<V> entries;
-    private final RemoteLoads remoteLoads;
-
-    ReadPath(Node node, CacheSpec<K, V> spec, Entries<V> entries) {
-        this.node = node;
-        this.cache = spec.name();
-        this.loadLimit = spec.policy().loadLimit();
-        this.entries = entries;
-        this.remoteLoads = new RemoteLoads(node, entries);
+    /**
+     * Gives every lookup its next {@link Step}. The stage ends within a few backend timeouts.
+     *
+     * @param impatient whether the reader has stopped waiting for other nodes
+     */
+    CompletionStage<?> look(List<Lookup<K, V>> lookups, Reader reader, boolean impatient) {
+        return node.coherence
+                .regainTrust()
+                .thenApply(unused -> begin(lookups))
+                .thenCompose(trust ->
+                        trust.isEmpty() ? completedFuture(null) : askStore(lookups, reader, impatient, trust.get()))
+                .handle((unused, storeFailure) ->
+                        board(where(lookups, Lookup::unsettled), reader, storeFailure == null))
+                .thenCompose(leaders::lockAndCheckAgain);
     }
 
-    /** Gives every lookup its next {@link Step}. The stage ends within a few backend timeouts. */
-    CompletionStage<?> look(List<Lookup<K, V>> lookups, Reader reader) {
-        lookups.forEach(lookup -> lookup.grant = null);
-        return read(where(lookups, lookup -> !node.invalidations.undelivered(lookup.id)))
-                .thenCompose(missed -> claim(where(missed, lookup -> wantsTicket(lookup, reader))))
-                .handle((unused, storeFailure) -> board(where(lookups, ReadPath::unsettled), reader))
-                .thenCompose(this::lock);
-    }
-
-    private CompletionStage<List<Lookup<K, V>>> read(List<Lookup<K, V>> lookups) {
-        return lookups.isEmpty()
-                ? completedFuture(lookups)
-                : node.store.read(Lists.transform(lookups, lookup -> lookup.id)).thenApply(stored -> {
-                    for (int i = 0; i < lookups.size(); i++) {
-                        offer(lookups.get(i), stored.get(i));
-                    }
-                    return where(lookups, ReadPath::unsettled);
-                });
-    }
-
-    /** A reader that has no ticket waits for no other node, and what it loads is not stored. */
-    private static boolean wantsTicket(Lookup<?, ?> lookup, Reader reader) {
-        return !reader.inTransaction() && !reader.impatient() && !lookup.starved();
-    }
-
-    private CompletionStage<Void> claim(List<Lookup<K, V>> lookups) {
-        return lookups.isEmpty()
-                ? completedFuture(null)
-                : node.store.claim(claims(lookups)).thenCompose(replies -> {
-                    for (int i = 0; i < lookups.size(); i++) {
-                        offer(lookups.get(i), replies.get(i).bytes());
-                        grant(replies.get(i)).ifPresent(lookups.get(i)::granted);
-                    }
-                    // Bytes of no use may have arrived since the read. The second claim replaces them.
-                    return claim(where(lookups, lookup -> unsettled(lookup) && lookup.grant == null));
-                });
-    }
-
-    /** Puts each lookup on its flight, and passes on the leaders that have a ticket. */
-    private List<Lookup<K, V>> board(List<Lookup<K, V>> lookups, Reader reader) {
-        for (Lookup<K, V> lookup : lookups) {
-            lookup.step = reader.inTransaction()
-                    ? new Step.LoadAlone()
-                    : node.flights.board(lookup.id, lookup.grant, reader.arrival());
-            if (lookup.step instanceof Step.Lead lead) {
-                limit(lead.flight());
-            }
-        }
-        return where(lookups, lookup -> lookup.step instanceof Step.Lead && lookup.grant != null);
-    }
-
-    private void limit(Flight flight) {
-        flight.onRetire(node.time.after(loadLimit, () -> {
-            node.events.publish(new CacheEvent.LoadOverdue(cache));
-            flight.end(Outcome.Empty.LOOK_AGAIN);
-        })::cancel);
-    }
-
-    private CompletionStage<?> lock(List<Lookup<K, V>> leaders) {
-        if (leaders.isEmpty()) {
-            return completedFuture(null);
-        }
-        List<String> names =
-                leaders.stream().map(leader -> flight(leader).lockName()).toList();
-        return node.locks
-                .tryLock(names)
-                .thenApply(granted -> hold(leaders, names, granted))
-                .exceptionally(lockFailure -> Set.of())
-                .thenCompose(contended -> checkAgain(leaders, contended));
-    }
-
-    /** Ties each granted lock to its flight, and returns the flights whose lock another node has. */
-    private Set<Flight> hold(List<Lookup<K, V>> leaders, List<String> names, Map<String, HeldLock> granted) {
-        Set<Flight> contended = new HashSet<>();
-        for (int i = 0; i < leaders.size(); i++) {
-            Flight flight = flight(leaders.get(i));
-            HeldLock lock = granted.get(names.get(i));
-            if (lock == null) {
-                contended.add(flight);
-            } else {
-                flight.onRetire(lock::release);
-                Stages.always(lock.lost(), () -> node.events.publish(new CacheEvent.LockLost(cache)));
-            }
-        }
-        return contended;
-    }
-
-    /** Those without the lock check too: the holder's signal may have come before their flight was there to hear it. */
-    private CompletionStage<?> checkAgain(List<Lookup<K, V>> leaders, Set<Flight> contended) {
-        return node.store.claim(claims(leaders)).handle((replies, storeFailure) -> {
-            for (int i = 0; i < leaders.size(); i++) {
-                Lookup<K, V> leader = leaders.get(i);
-                Flight flight = flight(leader);
-                if (storeFailure == null && overtaken(leader, flight, replies.get(i))) {
-                    leader.step = new Step.Follow(flight);
-                } else if (contended.contains(flight)) {
-                    remoteLoads.await(flight);
-                    leader.step = new Step.Follow(flight);
-                }
-            }
-            return null;
+    private CompletionStage<Void> askStore(List<Lookup<K, V>> lookups, Reader reader, boolean impatient, Trust trust) {
+        return read(lookups, trust).thenCompose(missed -> {
+            boolean storable = reader.data().begun().isPresent() && !impatient;
+            List<Lookup<K, V>> claiming = where(missed, lookup -> storable && !lookup.starved());
+            return claiming.isEmpty()
+                    ? completedFuture(null)
+                    : claim(claiming, trust)
+                            .thenCompose(
+                                    unused -> checkMarks(where(claiming, Lookup::unsettled), reader.data(), trust));
         });
     }
 
-    /** Ends the flight if the entry has arrived or the ticket has changed since the first claim. */
-    private boolean overtaken(Lookup<K, V> leader, Flight flight, Claimed reply) {
-        Optional<Entry> entry = usable(leader, reply.bytes());
-        Optional<Grant> confirmed = grant(reply)
-                .filter(grant ->
-                        grant.ticket().equals(requireNonNull(leader.grant).ticket()));
-        if (entry.isEmpty() && confirmed.isPresent()) {
-            flight.grant = confirmed.get();
-            return false;
+    private Optional<Trust> begin(List<Lookup<K, V>> lookups) {
+        lookups.forEach(lookup -> lookup.moment = near.moment(lookup));
+        Optional<Trust> trust = node.coherence.trust(spec.name());
+        for (Lookup<K, V> lookup : lookups) {
+            lookup.trust = trust.orElse(null);
+            lookup.grant = null;
         }
-        flight.end(entry.<Outcome>map(Outcome.Found::new).orElse(Outcome.Empty.LOOK_AGAIN));
-        return true;
+        return trust;
+    }
+
+    private CompletionStage<List<Lookup<K, V>>> read(List<Lookup<K, V>> lookups, Trust trust) {
+        return trust.vouchFor(node.store.read(Lists.transform(lookups, lookup -> lookup.id)))
+                .thenApply(stored -> {
+                    for (int i = 0; i < lookups.size(); i++) {
+                        offer(lookups.get(i), stored.get(i));
+                    }
+                    return where(lookups, Lookup::unsettled);
+                });
+    }
+
+    private CompletionStage<Void> claim(List<Lookup<K, V>> lookups, Trust trust) {
+        return trust.vouchFor(node.store.claim(leaders.claims(lookups))).thenCompose(replies -> {
+            for (int i = 0; i < lookups.size(); i++) {
+                offer(lookups.get(i), replies.get(i).bytes());
+                Grant.of(replies.get(i), trust).ifPresent(lookups.get(i)::granted);
+            }
+            // Bytes of no use may have arrived since the read. The second claim replaces them.
+            List<Lookup<K, V>> again = where(lookups, lookup -> lookup.unsettled() && lookup.grant == null);
+            return again.isEmpty() ? completedFuture(null) : claim(again, trust);
+        });
+    }
+
+    /** Data can be older than its load. If it may be older than the key's last write, its ticket is no use. */
+    private CompletionStage<Void> checkMarks(List<Lookup<K, V>> lookups, DataAge data, Trust trust) {
+        Duration lag = spec.policy().replicaLag();
+        if (lookups.isEmpty() || (data.current() && lag.isZero())) {
+            return completedFuture(null);
+        }
+        long begun = (data.current() ? node.time.now() : data.begun().orElseThrow()) - lag.toNanos();
+        return trust.vouchFor(node.coherence.roster.readMarks(
+                        lookups.stream().map(Lookup::hash).toList()))
+                .thenAccept(marks -> {
+                    for (int i = 0; i < lookups.size(); i++) {
+                        if (!trust.includes(marks.get(i), begun)) {
+                            lookups.get(i).grant = null;
+                        }
+                    }
+                });
+    }
+
+    /** Puts each lookup that may share a load on its flight, and passes on the leaders. */
+    private List<Lookup<K, V>> board(List<Lookup<K, V>> lookups, Reader reader, boolean storeAnswered) {
+        for (Lookup<K, V> lookup : lookups) {
+            Grant grant = storeAnswered ? lookup.grant : null;
+            lookup.grant = grant;
+            if (reader.writing() != null) {
+                lookup.step = grant != null ? new Step.LoadForCommit(grant, reader.writing()) : new Step.LoadAlone();
+            } else if (grant == null && !reader.data().current()) {
+                lookup.step = new Step.LoadAlone();
+            } else {
+                lookup.step = node.flights.board(lookup.id, grant, reader.arrival());
+            }
+        }
+        return where(lookups, lookup -> lookup.step instanceof Step.Lead);
     }
 
     private void offer(Lookup<K, V> lookup, Optional<byte[]> stored) {
         lookup.replacing = stored.isPresent();
-        usable(lookup, stored).ifPresent(entry -> lookup.step = new Step.Hit(entry));
-    }
-
-    private Optional<Entry> usable(Lookup<K, V> lookup, Optional<byte[]> stored) {
-        return entries.find(stored).filter(entry -> !entry.equals(lookup.undecodable));
-    }
-
-    private List<Claim> claims(List<Lookup<K, V>> lookups) {
-        Duration lifetime = loadLimit.multipliedBy(TICKET_LIFETIME_IN_LOAD_LIMITS);
-        return lookups.stream()
-                .map(lookup -> new Claim(lookup.id, lifetime, lookup.replacing))
-                .toList();
-    }
-
-    private Optional<Grant> grant(Claimed reply) {
-        return reply.ticket().map(ticket -> new Grant(ticket, reply.bytes(), reply.storeMillis(), node.time.now()));
-    }
-
-    private static boolean unsettled(Lookup<?, ?> lookup) {
-        return lookup.step instanceof Step.Look;
-    }
-
-    private static Flight flight(Lookup<?, ?> leader) {
-        return ((Step.Lead) leader.step).flight();
+        leaders.usable(lookup, stored).ifPresent(entry -> lookup.step = new Step.Hit(entry));
     }
 }

@@ -1,10 +1,11 @@
 package io.cacheguard.application;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * What the read path needs to know of a caller.
  *
  * @param arrival the {@linkplain Flights#arrival number} of the last flight made before the call
- * @param inTransaction whether its loads see a transaction's data, which is for nobody else
- * @param impatient whether it has stopped waiting for other nodes
+ * @param writing its transaction, if that may show it what nobody else may see yet
  */
-record Reader(long arrival, boolean inTransaction, boolean impatient) {}
+record Reader(long arrival, DataAge data, @Nullable UnitOfWork writing) {}

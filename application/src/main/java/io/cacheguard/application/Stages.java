@@ -26,8 +26,11 @@ final class Stages {
     /** Ends a chain that nobody waits for. The action gets the result or the bare failure; the other is null. */
     @SuppressWarnings("FutureReturnValueIgnored") // The action is where a failure is handled.
     static <T> void whenDone(CompletionStage<T> stage, BiConsumer<T, @Nullable Throwable> action) {
-        stage.whenComplete((value, failure) ->
-                action.accept(value, failure instanceof CompletionException ? failure.getCause() : failure));
+        stage.whenComplete((value, failure) -> action.accept(value, failure == null ? null : bare(failure)));
+    }
+
+    static Throwable bare(Throwable failure) {
+        return failure instanceof CompletionException && failure.getCause() != null ? failure.getCause() : failure;
     }
 
     /** Runs the action when the stage ends, either way. */

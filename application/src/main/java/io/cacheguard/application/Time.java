@@ -11,13 +11,14 @@ import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.function.BooleanSupplier;
 
 /**
  * A node's clock and timers.
  *
  * @param shutdown lets the remaining timers run out, and stops their thread
  */
-record Time(Ticker ticker, Scheduler scheduler, Runnable shutdown) {
+record Time(Ticker ticker, Scheduler scheduler, Runnable shutdown, BooleanSupplier isShutDown) {
 
     private static final Duration SHUTDOWN_LIMIT = Duration.ofSeconds(4);
 
@@ -32,7 +33,17 @@ record Time(Ticker ticker, Scheduler scheduler, Runnable shutdown) {
         return new Time(
                 Ticker.system(),
                 (delay, task) -> schedule(thread, delay, task),
-                () -> MoreExecutors.shutdownAndAwaitTermination(thread, SHUTDOWN_LIMIT));
+                () -> MoreExecutors.shutdownAndAwaitTermination(thread, SHUTDOWN_LIMIT),
+                thread::isShutdown);
+    }
+
+    static Time given(Ticker ticker, Scheduler scheduler) {
+        return new Time(ticker, scheduler, () -> {}, () -> false);
+    }
+
+    /** Tells whether timers now run at once, so that nothing may wait by repeating one. */
+    boolean stopped() {
+        return isShutDown.getAsBoolean();
     }
 
     private static Scheduler.Timer schedule(ScheduledExecutorService thread, Duration delay, Runnable task) {

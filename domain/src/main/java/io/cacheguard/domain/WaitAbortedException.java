@@ -23,7 +23,7 @@ public final class WaitAbortedException extends CacheGuardException {
     private final Reason reason;
 
     public WaitAbortedException(String cache, Reason reason) {
-        super("A read of cache '%s' gave up: %s".formatted(cache, reason.explanation), null);
+        super("A call to cache '%s' gave up: %s".formatted(cache, reason.explanation), null);
         this.reason = reason;
     }
 

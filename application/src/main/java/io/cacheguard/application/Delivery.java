@@ -1,0 +1,76 @@
+package io.cacheguard.application;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import com.google.common.collect.Lists;
+import io.cacheguard.domain.CacheKey;
+import io.cacheguard.domain.outbox.Invalidation;
+import io.cacheguard.domain.roster.Announced;
+import io.cacheguard.domain.roster.Marking;
+import io.cacheguard.domain.roster.Notice;
+import io.cacheguard.domain.roster.Roster;
+import io.cacheguard.domain.store.CacheStore;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletionStage;
+
+/**
+ * Takes invalidations to the store and to every node: mark, revoke, announce, in that order.
+ *
+ * <p>A load that claims after the revocation sees the mark, and one that claimed before has lost its ticket. A node that
+ * reads the store after the announcement finds the entry gone, and a copy that it read before is dropped.
+ */
+record Delivery(CacheStore store, Roster roster, LocalState state, Acknowledgements acknowledgements) {
+
+    private static final int KEYS_PER_NOTICE = 500;
+
+    /**
+     * Proof that invalidations are in the log.
+     *
+     * @param last whoever has applied this has applied the others
+     * @param marks by key hash
+     */
+    record Receipt(Announced last, Map<Long, Marking> marks) {}
+
+    /** Delivers at least one invalidation, without waiting for acknowledgements. */
+    CompletionStage<Receipt> announce(List<Invalidation> invalidations) {
+        Map<Long, Marking> marks = new HashMap<>();
+        CompletionStage<Announced> last = completedFuture(null);
+        for (Invalidation invalidation : invalidations) {
+            String cache = invalidation.cache();
+            if (invalidation.all()) {
+                last = last.thenCompose(unused -> announce(new Notice(cache, List.of())));
+            }
+            for (List<String> part : Lists.partition(invalidation.keys(), KEYS_PER_NOTICE)) {
+                last = last.thenCompose(unused -> revoke(cache, part, marks)).thenCompose(this::announce);
+            }
+        }
+        return last.thenApply(announced -> new Receipt(announced, marks));
+    }
+
+    CompletionStage<Void> acknowledged(Receipt receipt, boolean byEveryone) {
+        return acknowledgements.await(receipt.last(), byEveryone);
+    }
+
+    /** If the roster answers and the keys' shard does not, only a new epoch keeps their entries from coming back. */
+    private CompletionStage<Notice> revoke(String cache, List<String> texts, Map<Long, Marking> marks) {
+        List<CacheKey> keys =
+                texts.stream().map(text -> new CacheKey(cache, text)).toList();
+        List<Long> hashes = keys.stream().map(KeyVersions::hash).toList();
+        return roster.mark(hashes).thenCompose(markings -> {
+            for (int i = 0; i < hashes.size(); i++) {
+                marks.put(hashes.get(i), markings.get(i));
+            }
+            return store.revoke(keys)
+                    .handle((unused, failure) -> new Notice(cache, failure == null ? hashes : List.of()));
+        });
+    }
+
+    private CompletionStage<Announced> announce(Notice notice) {
+        return roster.announce(List.of(notice)).thenApply(replies -> {
+            state.hear(List.of(replies.get(0).announcement()));
+            return replies.get(0);
+        });
+    }
+}

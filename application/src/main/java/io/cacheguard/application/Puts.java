@@ -1,0 +1,50 @@
+package io.cacheguard.application;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.cacheguard.domain.CacheKey;
+import io.cacheguard.domain.roster.Marking;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.concurrent.CompletionStage;
+
+/**
+ * Stores a writer's own value after its invalidation, unless another write may be newer.
+ *
+ * <p>That other write has marked the key since this one began: before this one's mark, which the marking shows; or after,
+ * which the second look shows; or after that look, and then its revocation takes the ticket or the entry.
+ */
+record Puts<V>(Node node, Entries<V> entries) {
+
+    /** Encodes the value now, so that later changes to it are not cached. */
+    Optional<LaterFill> prepare(CacheKey key, V value, OptionalLong begun) {
+        return begun.isEmpty()
+                ? Optional.empty()
+                : entries.encode(Optional.of(value))
+                        .map(payload -> new LaterFill(
+                                key, payload.size(), marks -> fill(key, payload, begun.getAsLong(), marks)));
+    }
+
+    private CompletionStage<?> fill(CacheKey key, Entries.Payload payload, long begun, Map<Long, Marking> marks) {
+        long hash = KeyVersions.hash(key);
+        Marking own = marks.get(hash);
+        Trust trust = node.coherence.trust(key.cache()).orElse(null);
+        if (own == null || trust == null || !trust.includes(own.before(), begun)) {
+            return completedFuture(null);
+        }
+        return trust.vouchFor(node.store.claim(List.of(entries.claim(key, true))))
+                .thenCompose(claimed -> {
+                    Grant grant = Grant.of(claimed.get(0), trust).orElseThrow();
+                    return node.coherence
+                            .roster
+                            .readMarks(List.of(hash))
+                            .thenCompose(mark -> mark.get(0) == own.after()
+                                    ? entries.store(List.of(
+                                            entries.fill(key, grant, entries.entry(payload, Duration.ZERO, grant))))
+                                    : completedFuture(null));
+                });
+    }
+}

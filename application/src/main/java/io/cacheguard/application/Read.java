@@ -1,0 +1,192 @@
+package io.cacheguard.application;
+
+import static io.cacheguard.application.Lookup.where;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.cacheguard.domain.Answer;
+import io.cacheguard.domain.LoadFailedException;
+import io.cacheguard.domain.Loader;
+import io.cacheguard.domain.Source;
+import io.cacheguard.domain.WaitAbortedException;
+import io.cacheguard.domain.WaitAbortedException.Reason;
+import java.time.Duration;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One call's way to an answer for each of its keys: look, run its own loads, collect the rest, and again if need be.
+ *
+ * <p>It never blocks except in a loader. Whenever it has to wait, it says what for and how to go on, so the same code
+ * serves a caller that waits on its own thread and one that does not. Loaders and codecs run wherever it is continued.
+ */
+final class Read<K, V> {
+
+    /** A loader that waits for another node may be what that node's loader waits for. No node sees such a cycle. */
+    private static final Duration PATIENCE_IN_LOADER = Duration.ofSeconds(2);
+
+    /** The load that a caller waits for may need the connection that the caller holds. */
+    private static final Duration PATIENCE_WITH_CONNECTION = Duration.ofMillis(250);
+
+    private static final CompletableFuture<?> AT_ONCE = completedFuture(null);
+
+    /** What to wait for, and what to do then, which gives the next pause or null at the end. */
+    record Pause(CompletableFuture<?> until, Supplier<@Nullable Pause> then) {}
+
+    private final Guard<K, V> guard;
+    private final Node node;
+    private final Loader<K, V> loader;
+    private final Reader reader;
+    private final Caller caller = Caller.current();
+    private List<Lookup<K, V>> open;
+    private Duration waited = Duration.ZERO;
+
+    Read(Guard<K, V> guard, Loader<K, V> loader, Reader reader, List<Lookup<K, V>> lookups) {
+        this.guard = guard;
+        this.node = guard.node;
+        this.loader = loader;
+        this.reader = reader;
+        this.open = lookups;
+    }
+
+    /** Runs to the end on this thread, so that the caller's transaction, tenant and security context hold. */
+    void runHere() {
+        Pause pause = look();
+        try {
+            while (pause != null) {
+                pause.until().get();
+                pause = pause.then().get();
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw aborted(Reason.INTERRUPTED);
+        } catch (ExecutionException e) {
+            throw new IllegalStateException("An adapter has broken its contract", e);
+        } finally {
+            if (pause != null) {
+                abandon(pause);
+            }
+        }
+    }
+
+    /** Begins a round. */
+    @Nullable
+    Pause look() {
+        open = where(open, lookup -> lookup.answer == null);
+        if (open.isEmpty()) {
+            return null;
+        }
+        guard.requireOpen();
+        List<Lookup<K, V>> looking = where(open, Lookup::unsettled);
+        boolean impatient = caller.inLoader() && waited.compareTo(PATIENCE_IN_LOADER) >= 0;
+        return new Pause(
+                looking.isEmpty()
+                        ? AT_ONCE
+                        : guard.path.look(looking, reader, impatient).toCompletableFuture(),
+                this::loadOwn);
+    }
+
+    /** Leaves the flights that this read still leads to their waiters. */
+    void abandon(Pause pause) {
+        caller.stoppedWaiting();
+        Stages.always(pause.until(), () -> guard.landing.giveUp(Lookup.flightsLed(open), Outcome.Empty.LOOK_AGAIN));
+    }
+
+    /** A batch runs its own loads before it waits for anyone's, so overlapping batches cannot deadlock. */
+    private @Nullable Pause loadOwn() {
+        List<Lookup<K, V>> loads = where(open, lookup -> lookup.step instanceof Step.Load);
+        if (loads.isEmpty()) {
+            return collect(0);
+        }
+        Lookup.flightsLed(loads).forEach(flight -> flight.leader = caller);
+        return load(OriginCall.plan(loads, loader).iterator());
+    }
+
+    private Pause load(Iterator<List<Lookup<K, V>>> calls) {
+        guard.requireOpen();
+        OriginCall<K, V> call = OriginCall.make(guard, loader, caller, calls.next());
+        return new Pause(AT_ONCE, () -> {
+            call.land(guard);
+            call.lookups()
+                    .forEach(lookup -> settle(
+                            lookup,
+                            new Answer<>(Optional.ofNullable(call.values().get(lookup.key)), Source.ORIGIN)));
+            return calls.hasNext() ? load(calls) : collect(0);
+        });
+    }
+
+    private @Nullable Pause collect(int from) {
+        for (int i = from; i < open.size(); i++) {
+            Lookup<K, V> lookup = open.get(i);
+            Flight flight = lookup.awaitedFlight();
+            if (lookup.step instanceof Step.Hit hit) {
+                take(lookup, hit.entry(), Source.STORE);
+            } else if (flight != null && flight.outcome.isDone()) {
+                accept(lookup, flight.outcome.join());
+            } else if (flight != null) {
+                return awaitOutcome(i, flight);
+            }
+        }
+        return look();
+    }
+
+    private Pause awaitOutcome(int index, Flight flight) {
+        long start = node.time.now();
+        CompletableFuture<Outcome> outcome = caller.wouldDeadlock(flight)
+                ? completedFuture(Outcome.Empty.LOAD_ALONE)
+                : bounded(flight.outcome.copy());
+        return new Pause(outcome, () -> {
+            caller.stoppedWaiting();
+            waited = waited.plus(node.time.since(start));
+            accept(open.get(index), outcome.join());
+            return collect(index + 1);
+        });
+    }
+
+    private CompletableFuture<Outcome> bounded(CompletableFuture<Outcome> outcome) {
+        Duration maxWait = guard.spec.policy().maxWait();
+        boolean brief = reader.data().holdsConnection() && PATIENCE_WITH_CONNECTION.compareTo(maxWait) < 0;
+        Outcome otherwise = brief ? Outcome.Empty.LOAD_ALONE : new Outcome.Aborted(Reason.TIMED_OUT);
+        Duration left = (brief ? PATIENCE_WITH_CONNECTION : maxWait).minus(waited);
+        Stages.always(outcome, node.time.after(left, () -> outcome.complete(otherwise))::cancel);
+        return outcome;
+    }
+
+    private void accept(Lookup<K, V> lookup, Outcome outcome) {
+        boolean sharing = lookup.step instanceof Step.Follow;
+        if (sharing && outcome instanceof Outcome.Found found) {
+            take(lookup, found.entry(), Source.SHARED_LOAD);
+        } else if (sharing && outcome instanceof Outcome.Failed failed) {
+            throw new LoadFailedException(guard.name(), failed.cause());
+        } else if (outcome instanceof Outcome.Aborted aborted) {
+            throw aborted(aborted.reason());
+        } else {
+            lookup.step = outcome == Outcome.Empty.LOAD_ALONE ? new Step.LoadAlone() : new Step.Look();
+        }
+    }
+
+    /** An entry that does not decode is a miss. After a second one, the caller stops relying on others. */
+    private void take(Lookup<K, V> lookup, Entry entry, Source source) {
+        Answer<V> answer = guard.entries.answer(entry, source);
+        if (answer != null) {
+            guard.near.keep(lookup, entry, answer.value());
+            settle(lookup, answer);
+        } else {
+            lookup.step = lookup.undecodable == null ? new Step.Look() : new Step.LoadAlone();
+            lookup.undecodable = entry;
+        }
+    }
+
+    private void settle(Lookup<K, V> lookup, Answer<V> answer) {
+        lookup.answer = answer;
+        node.events.answered(guard.name(), answer);
+    }
+
+    private WaitAbortedException aborted(Reason reason) {
+        return new WaitAbortedException(guard.name(), reason);
+    }
+}

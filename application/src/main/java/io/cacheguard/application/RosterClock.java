@@ -1,0 +1,22 @@
+package io.cacheguard.application;
+
+/**
+ * The roster's clock as one renewal showed it. The roster read it at some moment between the two local times, so each
+ * conversion picks the end that errs on the safe side. No wall clocks are compared.
+ */
+record RosterClock(long micros, long sentAt, long receivedAt) {
+
+    /** Returns a time on the roster's clock that is no later than the local time. */
+    long microsAt(long nanos) {
+        return micros + Math.floorDiv(nanos - receivedAt, 1000);
+    }
+
+    long millisAt(long nanos) {
+        return Math.floorDiv(microsAt(nanos), 1000);
+    }
+
+    /** Returns a local time that is no later than the time on the roster's clock. */
+    long nanosAt(long millis) {
+        return sentAt + (millis * 1000 - micros) * 1000;
+    }
+}
