@@ -69,25 +69,26 @@ final class Relay {
     /** Waits until the rows are delivered, or nobody trusts the store without reading them first. Never fails. */
     CompletionStage<Void> handOver(List<Invalidation> invalidations, List<String> rows) {
         CompletableFuture<Void> over = new CompletableFuture<>();
-        long deadline =
-                time.now() + lease.multipliedBy(HAND_OVER_LIMIT_IN_LEASES).toNanos();
-        Stages.whenDone(rows.isEmpty() ? outbox.add(invalidations) : completedFuture(rows), (ids, failure) -> {
-            if (failure == null) {
-                poll(ids, deadline, over);
-            } else {
-                over.complete(null);
-            }
-        });
+        poll(
+                invalidations,
+                rows,
+                time.now() + lease.multipliedBy(HAND_OVER_LIMIT_IN_LEASES).toNanos(),
+                over);
         return over;
     }
 
-    private void poll(List<String> rows, long deadline, CompletableFuture<Void> over) {
-        Stages.whenDone(outbox.awaited(rows), (awaited, failure) -> {
-            if ((failure == null && !awaited) || time.now() - deadline >= 0 || time.stopped()) {
-                over.complete(null);
-            } else {
-                time.after(POLL, () -> poll(rows, deadline, over));
-            }
+    /** Writes the rows first if there are none yet. A call that fails is made again. */
+    private void poll(
+            List<Invalidation> invalidations, List<String> known, long deadline, CompletableFuture<Void> over) {
+        Stages.whenDone(known.isEmpty() ? outbox.add(invalidations) : completedFuture(known), (added, notAdded) -> {
+            List<String> rows = notAdded == null ? added : known;
+            Stages.whenDone(rows.isEmpty() ? completedFuture(true) : outbox.awaited(rows), (awaited, failure) -> {
+                if ((failure == null && !awaited) || time.now() - deadline >= 0 || time.stopped()) {
+                    over.complete(null);
+                } else {
+                    time.after(POLL, () -> poll(invalidations, rows, deadline, over));
+                }
+            });
         });
     }
 

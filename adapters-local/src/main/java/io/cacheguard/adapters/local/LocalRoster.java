@@ -25,11 +25,12 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongSupplier;
+import java.util.stream.Stream;
 
-/** The roster of a {@link LocalStore}. It is never lost, and its messages arrive before their sender's call returns. */
+/** The roster of a {@link LocalStore}. Its messages arrive before their sender's call returns. */
 final class LocalRoster {
 
-    private static final long ID = 1;
+    private static final long FIRST_ID = 1;
 
     private record Lease(long end, Position applied) {}
 
@@ -40,7 +41,7 @@ final class LocalRoster {
     private final Map<String, Long> epochs = new HashMap<>();
     private final Map<Integer, Long> marks = new HashMap<>();
     private final Deque<Announcement> log = new ArrayDeque<>();
-    private Position head = new Position(ID, 0);
+    private Position head = new Position(FIRST_ID, 0);
 
     /** The time must start at 0. */
     LocalRoster(LongSupplier nanos) {
@@ -53,13 +54,23 @@ final class LocalRoster {
         return new Access(node);
     }
 
+    synchronized void beginAnew() {
+        long latest =
+                Stream.concat(marks.values().stream(), epochs.values().stream()).reduce(head.roster(), Math::max);
+        head = new Position(Math.max(now(), latest + 1), 0);
+        leases.clear();
+        epochs.clear();
+        marks.clear();
+        log.clear();
+    }
+
     private synchronized Renewal renew(String node, Duration lease, Position applied) {
         long now = now();
         if (!lease.isZero()) {
             leases.put(node, new Lease(now + NANOSECONDS.toMicros(lease.toNanos()), applied));
         }
         long behind = head.number() - applied.number();
-        List<Announcement> missed = applied.roster() == ID && behind > 0 && behind <= log.size()
+        List<Announcement> missed = applied.roster() == head.roster() && behind > 0 && behind <= log.size()
                 ? log.stream().skip(log.size() - behind).toList()
                 : List.of();
         return new Renewal(head, now, missed, Map.copyOf(epochs), members(now));
@@ -78,20 +89,23 @@ final class LocalRoster {
     }
 
     private synchronized long readMark(long key) {
-        return marks.getOrDefault(Math.floorMod(key, Roster.MARKS), ID);
+        return marks.getOrDefault(Math.floorMod(key, Roster.MARKS), head.roster());
     }
 
     private synchronized Announced announce(String writer, Notice notice) {
         long now = now();
         if (notice.clears()) {
-            epochs.put(notice.cache(), Math.max(now, epochs.getOrDefault(notice.cache(), ID) + 1));
+            epochs.put(notice.cache(), Math.max(now, epochs.getOrDefault(notice.cache(), head.roster()) + 1));
         }
         head = head.next();
-        log.add(new Announcement(head, writer, notice, epochs.getOrDefault(notice.cache(), ID)));
+        log.add(new Announcement(head, writer, notice, epochs.getOrDefault(notice.cache(), head.roster())));
         if (log.size() > Roster.LOG_SIZE) {
             log.remove();
         }
-        return new Announced(log.getLast(), members(now), Optional.empty());
+        Optional<Duration> age = head.roster() == FIRST_ID
+                ? Optional.empty()
+                : Optional.of(Duration.ofNanos(1000 * (now - head.roster())));
+        return new Announced(log.getLast(), members(now), age);
     }
 
     private List<Member> members(long now) {
@@ -104,7 +118,7 @@ final class LocalRoster {
 
     /** Starts after the id, so that even on a clock that stands still, no key seems to have just been written. */
     private long now() {
-        return ID + 1 + NANOSECONDS.toMicros(nanos.getAsLong());
+        return FIRST_ID + 1 + NANOSECONDS.toMicros(nanos.getAsLong());
     }
 
     private final class Access implements Roster {

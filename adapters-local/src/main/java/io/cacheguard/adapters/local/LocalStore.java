@@ -139,6 +139,12 @@ public final class LocalStore implements CacheStore {
         return roster.join(listener);
     }
 
+    /** Loses everything, the roster too, as a Redis does that is flushed or restarted. */
+    public void flush() {
+        roster.beginAnew();
+        slots.invalidateAll();
+    }
+
     @Override
     public void close() {
         slots.invalidateAll();
