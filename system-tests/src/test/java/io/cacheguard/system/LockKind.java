@@ -1,0 +1,15 @@
+package io.cacheguard.system;
+
+import java.util.Locale;
+
+/** The locks that work across processes. */
+enum LockKind {
+    SETNX,
+    REDISSON,
+    ZOOKEEPER;
+
+    /** Returns the service's profile for this lock. */
+    String profile() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+}
