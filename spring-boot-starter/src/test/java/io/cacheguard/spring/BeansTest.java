@@ -1,0 +1,126 @@
+package io.cacheguard.spring;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.cacheguard.adapters.local.LocalLocks;
+import io.cacheguard.adapters.local.LocalStore;
+import io.cacheguard.application.CacheGuards;
+import io.cacheguard.application.codec.JsonCodecs;
+import io.cacheguard.domain.CacheGuard;
+import io.cacheguard.domain.Source;
+import io.cacheguard.domain.WaitAbortedException;
+import io.cacheguard.domain.WaitAbortedException.Reason;
+import io.cacheguard.domain.codec.ValueCodec;
+import io.cacheguard.domain.codec.ValueCodecs;
+import io.cacheguard.domain.event.CacheEvent;
+import io.cacheguard.domain.event.CacheListener;
+import io.cacheguard.domain.lock.LockProvider;
+import io.cacheguard.domain.store.CacheStore;
+import io.cacheguard.domain.transaction.Transactions;
+import java.lang.reflect.Type;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.Test;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.context.annotation.ImportCandidates;
+
+/** How the starter's beans make way for the application's. */
+final class BeansTest {
+
+    @Test
+    void springBootFindsTheAutoConfiguration() {
+        assertThat(ImportCandidates.load(AutoConfiguration.class, null))
+                .contains(CacheGuardAutoConfiguration.class.getName());
+    }
+
+    @Test
+    void theApplicationsStoreAndLockReplaceRedis() {
+        LocalStore store = new LocalStore();
+        Applications.BARE
+                .withBean(CacheStore.class, () -> store)
+                .withBean(LockProvider.class, LocalLocks::new)
+                .run(context -> {
+                    assertThat(context).hasSingleBean(CacheStore.class).hasSingleBean(LockProvider.class);
+                    assertThat(Applications.echoes(context).get("k")).contains("k");
+
+                    try (CacheGuards other =
+                            CacheGuards.builder(store, new LocalLocks()).build()) {
+                        assertThat(other.define("echoes", String.class, String.class)
+                                        .build(key -> Optional.empty())
+                                        .get("k"))
+                                .contains("k");
+                    }
+                });
+    }
+
+    @Test
+    void theApplicationsCodecsAreUsed() {
+        List<Type> asked = new ArrayList<>();
+        ValueCodecs codecs = new ValueCodecs() {
+            @Override
+            public <V> ValueCodec<V> forType(Type type) {
+                asked.add(type);
+                return new JsonCodecs().forType(type);
+            }
+        };
+        Applications.LOCAL.withBean(ValueCodecs.class, () -> codecs).run(context -> {
+            Applications.echoes(context);
+            assertThat(asked).containsExactly(String.class);
+        });
+    }
+
+    @Test
+    void theApplicationsTransactionsAreUsed() {
+        AtomicBoolean asked = new AtomicBoolean();
+        Transactions transactions = () -> {
+            asked.set(true);
+            return Optional.empty();
+        };
+        Applications.LOCAL.withBean(Transactions.class, () -> transactions).run(context -> {
+            Applications.echoes(context).invalidate("k");
+            assertThat(asked).isTrue();
+        });
+    }
+
+    @Test
+    void theApplicationsGuardsReplaceTheStarters() {
+        CacheGuards own =
+                CacheGuards.builder(new LocalStore(), new LocalLocks()).build();
+        Applications.LOCAL
+                .withBean(CacheGuards.class, () -> own)
+                .run(context -> assertThat(context).getBean(CacheGuards.class).isSameAs(own));
+    }
+
+    @Test
+    void everyListenerBeanHearsEvents() {
+        List<CacheEvent> first = new CopyOnWriteArrayList<>();
+        List<CacheEvent> second = new CopyOnWriteArrayList<>();
+        Applications.LOCAL
+                .withBean("first", CacheListener.class, () -> first::add)
+                .withBean("second", CacheListener.class, () -> second::add)
+                .run(context -> {
+                    Applications.echoes(context).get("k");
+                    CacheEvent answered = new CacheEvent.Answered("echoes", Source.ORIGIN, false);
+                    assertThat(first).contains(answered);
+                    assertThat(second).contains(answered);
+                });
+    }
+
+    @Test
+    void closingTheContextClosesTheGuards() {
+        Applications.LOCAL.run(context -> {
+            CacheGuard<String, String> echoes = Applications.echoes(context);
+
+            context.close();
+
+            assertThatThrownBy(() -> echoes.get("k"))
+                    .isInstanceOfSatisfying(
+                            WaitAbortedException.class,
+                            e -> assertThat(e.reason()).isEqualTo(Reason.CLOSED));
+        });
+    }
+}
