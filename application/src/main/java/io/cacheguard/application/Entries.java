@@ -19,6 +19,8 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
+
+
 /** Turns one cache's values into entries and back, and knows its own entries from those of other deployments. */
 final class Entries<V> {
 
@@ -42,7 +44,8 @@ final class Entries<V> {
         this.codec = spec.values();
         this.events = events;
         this.fingerprint = Hashing.farmHashFingerprint64()
-                .hashUnencodedChars(spec.keyType().getName() + '\n' + codec.schema())
+                .hashUnencodedChars(
+                        spec.keyType().getName() + '\n' + spec.keys().schema() + '\n' + codec.schema())
                 .asLong();
     }
 
