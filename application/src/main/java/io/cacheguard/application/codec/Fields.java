@@ -1,15 +1,17 @@
 package io.cacheguard.application.codec;
 
+
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The fields that hold an object's state: all but the static and transient ones, inherited ones included. */
+
+/** The instance fields of a class, inherited ones included. */
 final class Fields {
 
-    private static final ClassValue<List<Field>> STATE = new ClassValue<>() {
+    private static final ClassValue<List<Field>> ALL = new ClassValue<>() {
         @Override
         protected List<Field> computeValue(Class<?> type) {
             List<Field> fields = new ArrayList<>();
@@ -18,7 +20,7 @@ final class Fields {
                 fields.addAll(get(parent));
             }
             for (Field field : type.getDeclaredFields()) {
-                if (!Modifier.isStatic(field.getModifiers()) && !Modifier.isTransient(field.getModifiers())) {
+                if (!Modifier.isStatic(field.getModifiers())) {
                     field.trySetAccessible();
                     fields.add(field);
                 }
@@ -29,15 +31,22 @@ final class Fields {
 
     private Fields() {}
 
+    /** Returns the fields that are stored, which the transient ones are not. */
     static List<Field> of(Class<?> type) {
-        return STATE.get(type);
+        return all(type).stream()
+                .filter(field -> !Modifier.isTransient(field.getModifiers()))
+                .toList();
+    }
+
+    static List<Field> all(Class<?> type) {
+        return ALL.get(type);
     }
 
     static @Nullable Object get(Field field, Object owner) {
         try {
             return field.get(owner);
         } catch (IllegalAccessException e) {
-            throw new IllegalArgumentException(field + " cannot be read", e);
+            throw new Refusal(field + " cannot be read");
         }
     }
 

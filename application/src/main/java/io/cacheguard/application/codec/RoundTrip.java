@@ -1,5 +1,6 @@
 package io.cacheguard.application.codec;
 
+
 import java.lang.reflect.Field;
 import java.util.ArrayDeque;
 import java.util.Arrays;
@@ -21,9 +22,10 @@ import java.util.SortedSet;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
+
 /**
  * Checks that a decoded copy is the same as its original, field by field, since {@code equals} may be missing or look
- * only at an id. A collection may come back as another implementation of its kind.
+ * only at an id. Transient fields count too: they are not stored, and a caller would miss what they held. A collection may come back as another implementation of its kind.
  */
 final class RoundTrip {
 
@@ -39,11 +41,13 @@ final class RoundTrip {
         new RoundTrip().compare(original, copy);
     }
 
+    @SuppressWarnings("ReferenceEquality") // A constant that both share needs no look inside.
     private void compare(@Nullable Object original, @Nullable Object copy) {
-        if (original == null || copy == null) {
-            require(original == null && copy == null, original, copy);
+        if (original == copy || original == null || copy == null) {
+            require(original == copy, original, copy);
         } else if (original instanceof Map<?, ?> map && copy instanceof Map<?, ?> other) {
-            require(Objects.equals(comparator(map), comparator(other)), original, copy);
+            boolean sameKind = map instanceof IdentityHashMap == other instanceof IdentityHashMap;
+            require(sameKind && Objects.equals(comparator(map), comparator(other)), original, copy);
             compareMaps(map, other);
             compareFieldsIfSameClass(original, copy);
         } else if (original instanceof Collection<?> items && copy instanceof Collection<?> others) {
@@ -52,6 +56,14 @@ final class RoundTrip {
             require(sameKind && Objects.equals(comparator(items), comparator(others)), original, copy);
             compareCollections(items, others);
             compareFieldsIfSameClass(original, copy);
+        } else if (original instanceof Map.Entry<?, ?> entry
+                && copy instanceof Map.Entry<?, ?> other
+                && Fields.ofJdk(original.getClass())) {
+            compare(entry.getKey(), other.getKey());
+            compare(entry.getValue(), other.getValue());
+        } else if (original.getClass() != copy.getClass() && copy.getClass().isInstance(original)) {
+            throw new Refusal(String.join(".", path) + ": "
+                    + Refusal.outsideShape(original.getClass()).getMessage());
         } else {
             require(original.getClass() == copy.getClass(), original, copy);
             compareSameClass(original, copy);
@@ -65,9 +77,10 @@ final class RoundTrip {
         } else if (original instanceof Object[] array) {
             compareCollections(Arrays.asList(array), Arrays.asList((Object[]) copy));
         } else if (Fields.ofJdk(type) || original instanceof Enum) {
-            require(Objects.deepEquals(original, copy), original, copy);
+            // A bare Object is a monitor, and has no state.
+            require(type == Object.class || Objects.deepEquals(original, copy), original, copy);
         } else {
-            compareFields(original, copy, Fields.of(type));
+            compareFields(original, copy, Fields.all(type));
         }
     }
 
@@ -77,7 +90,7 @@ final class RoundTrip {
             compareFields(
                     original,
                     copy,
-                    Fields.of(original.getClass()).stream()
+                    Fields.all(original.getClass()).stream()
                             .filter(field -> !Fields.ofJdk(field.getDeclaringClass()))
                             .toList());
         }
@@ -128,7 +141,7 @@ final class RoundTrip {
 
     private void require(boolean same, @Nullable Object original, @Nullable Object copy) {
         if (!same) {
-            throw new IllegalArgumentException("%s (%s) would come back changed (%s)"
+            throw new Refusal("%s (%s) would come back changed (%s)"
                     .formatted(String.join(".", path), className(original), className(copy)));
         }
     }

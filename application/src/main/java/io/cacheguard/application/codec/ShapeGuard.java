@@ -1,24 +1,24 @@
 package io.cacheguard.application.codec;
 
-import static com.google.common.base.Preconditions.checkArgument;
 
-import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 import tools.jackson.databind.BeanDescription;
 import tools.jackson.databind.DatabindContext;
-import tools.jackson.databind.DefaultTyping;
 import tools.jackson.databind.DeserializationConfig;
 import tools.jackson.databind.JavaType;
 import tools.jackson.databind.KeyDeserializer;
 import tools.jackson.databind.SerializationConfig;
 import tools.jackson.databind.ValueDeserializer;
 import tools.jackson.databind.deser.ValueDeserializerModifier;
+import tools.jackson.databind.introspect.BeanPropertyDefinition;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.jsontype.PolymorphicTypeValidator;
-import tools.jackson.databind.jsontype.impl.DefaultTypeResolverBuilder;
 import tools.jackson.databind.module.SimpleModule;
 import tools.jackson.databind.ser.BeanPropertyWriter;
 import tools.jackson.databind.ser.ValueSerializerModifier;
+
 
 /** Confines a JSON mapper to the classes of one {@link TypeShape}, so that stored bytes can name no other. */
 @SuppressWarnings("serial") // Jackson's extension points are Serializable; these never are serialized.
@@ -29,27 +29,13 @@ final class ShapeGuard {
     static JsonMapper.Builder confine(JsonMapper.Builder json, TypeShape shape) {
         PolymorphicTypeValidator subtypes = new KnownSubtypes(shape);
         return json.polymorphicTypeValidator(subtypes)
-                .setDefaultTyping(new SealedTyping(subtypes))
+                .setDefaultTyping(new OpenTypes(shape, subtypes))
                 .addModule(new SimpleModule("shape-guard")
                         .setSerializerModifier(new KnownBeans(shape))
                         .setDeserializerModifier(new NoClassValues()));
     }
 
-    /** Writes the class beside each value whose declared type is sealed. */
-    private static final class SealedTyping extends DefaultTypeResolverBuilder {
-
-        SealedTyping(PolymorphicTypeValidator subtypes) {
-            super(subtypes, DefaultTyping.NON_FINAL, JsonTypeInfo.As.WRAPPER_ARRAY);
-        }
-
-        @Override
-        public boolean useForType(JavaType type) {
-            Class<?> declared = type.getRawClass();
-            return declared.isSealed() && !declared.isEnum() && !Fields.ofJdk(declared);
-        }
-    }
-
-    /** Decides by name, before the class is even loaded. */
+    /** For {@code @JsonTypeInfo}: decides by name, before the class is even loaded. */
     private static final class KnownSubtypes extends PolymorphicTypeValidator.Base {
 
         private final TypeShape shape;
@@ -60,11 +46,14 @@ final class ShapeGuard {
 
         @Override
         public Validity validateSubClassName(DatabindContext context, JavaType declared, String className) {
-            return shape.contains(className) ? Validity.ALLOWED : Validity.DENIED;
+            return shape.find(className).isPresent() ? Validity.ALLOWED : Validity.DENIED;
         }
     }
 
-    /** Stops at an unknown class, such as a Hibernate proxy, before following its fields into a whole session. */
+    /**
+     * Stops at an unknown class, such as a Hibernate proxy, before following its fields into a whole session. Of a known
+     * one, it leaves out annotated getters that stand for no field.
+     */
     private static final class KnownBeans extends ValueSerializerModifier {
 
         private final TypeShape shape;
@@ -77,10 +66,14 @@ final class ShapeGuard {
         public List<BeanPropertyWriter> changeProperties(
                 SerializationConfig config, BeanDescription.Supplier bean, List<BeanPropertyWriter> properties) {
             Class<?> type = bean.getBeanClass();
-            checkArgument(
-                    type == Object.class || shape.contains(type.getName()),
-                    "%s is not part of the declared type; only sealed and @JsonSubTypes hierarchies may have subclasses, and proxies are never cached",
-                    type.getName());
+            if (type != Object.class && shape.find(type.getName()).isEmpty()) {
+                throw Refusal.outsideShape(type);
+            }
+            Set<String> computed = bean.get().findProperties().stream()
+                    .filter(property -> !property.couldDeserialize())
+                    .map(BeanPropertyDefinition::getName)
+                    .collect(Collectors.toSet());
+            properties.removeIf(property -> computed.contains(property.getName()));
             return properties;
         }
     }
@@ -103,7 +96,9 @@ final class ShapeGuard {
         }
 
         private static void refuseClass(Class<?> type) {
-            checkArgument(type != Class.class, "a java.lang.Class is never read from a cache");
+            if (type == Class.class) {
+                throw new Refusal("a java.lang.Class is never read from a cache");
+            }
         }
     }
 }
