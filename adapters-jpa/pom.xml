@@ -59,5 +59,15 @@
       <artifactId>cacheguard-testkit</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.cacheguard</groupId>
+      <artifactId>cacheguard-application</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.cacheguard</groupId>
+      <artifactId>cacheguard-adapters-local</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>
