@@ -1,0 +1,21 @@
+package io.cacheguard.system.values;
+
+
+import io.cacheguard.adapters.local.LocalLocks;
+import io.cacheguard.adapters.local.LocalStore;
+import java.util.HashMap;
+import java.util.Map;
+
+
+final class ValuesAndKeysInProcessTest extends ValuesAndKeysContract {
+
+    private final Map<String, LocalStore> stores = new HashMap<>();
+    private final Map<String, LocalLocks> locks = new HashMap<>();
+
+    @Override
+    Node join(String namespace) {
+        return node(
+                stores.computeIfAbsent(namespace, unused -> new LocalStore()),
+                locks.computeIfAbsent(namespace, unused -> new LocalLocks()));
+    }
+}
