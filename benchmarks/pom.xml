@@ -11,4 +11,55 @@
 
   <artifactId>cacheguard-benchmarks</artifactId>
   <description>CacheGuard beside its peers, on one Redis.</description>
+
+  <properties>
+    <maven.install.skip>true</maven.install.skip>
+    <maven.deploy.skip>true</maven.deploy.skip>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.cacheguard</groupId>
+      <artifactId>cacheguard-application</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.cacheguard</groupId>
+      <artifactId>cacheguard-adapters-redis</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.cacheguard</groupId>
+      <artifactId>cacheguard-testkit</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.hdrhistogram</groupId>
+      <artifactId>HdrHistogram</artifactId>
+      <version>2.2.2</version>
+    </dependency>
+    <dependency>
+      <groupId>org.redisson</groupId>
+      <artifactId>redisson</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.alicp.jetcache</groupId>
+      <artifactId>jetcache-redis-lettuce</artifactId>
+      <version>2.7.8</version>
+    </dependency>
+    <dependency>
+      <groupId>com.esotericsoftware.kryo</groupId>
+      <artifactId>kryo5</artifactId>
+      <version>5.6.2</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-simple</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <!-- The testkit's servers need it, and the parent has it for tests only. -->
+    <dependency>
+      <groupId>org.awaitility</groupId>
+      <artifactId>awaitility</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+  </dependencies>
 </project>

@@ -1,0 +1,71 @@
+package io.cacheguard.benchmarks;
+
+
+import io.cacheguard.benchmarks.contender.Contender;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.OptionalDouble;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+
+
+
+
+
+
+
+/** A Markdown table with a line for each contender, built column by column from their results. */
+final class Table<R> {
+
+    private final Map<Contender, R> results;
+    private final List<String> headings = new ArrayList<>(List.of("Contender"));
+    private final List<Function<R, String>> cells = new ArrayList<>();
+
+    Table(Map<Contender, R> results) {
+        this.results = new EnumMap<>(results);
+    }
+
+    Table<R> column(String heading, String format, ToDoubleFunction<R> figure) {
+        headings.add(heading);
+        cells.add(result -> String.format(Locale.ROOT, format, figure.applyAsDouble(result)));
+        return this;
+    }
+
+    /** Adds each figure's ratio to the highest among the peers. */
+    Table<R> ratioToHighest(ToDoubleFunction<R> figure) {
+        return ratio(figure, peers().mapToDouble(figure).max());
+    }
+
+    /** Adds each figure's ratio to the lowest among those peers that qualify. */
+    Table<R> ratioToLowest(ToDoubleFunction<R> figure, Predicate<R> qualifies) {
+        return ratio(figure, peers().filter(qualifies).mapToDouble(figure).min());
+    }
+
+    String markdown() {
+        List<String> lines = new ArrayList<>(List.of(line(headings.stream()), "|---|" + "--:|".repeat(cells.size())));
+        results.forEach((contender, result) -> lines.add(
+                line(Stream.concat(Stream.of(contender.title()), cells.stream().map(cell -> cell.apply(result))))));
+        return String.join("\n", lines);
+    }
+
+    private Table<R> ratio(ToDoubleFunction<R> figure, OptionalDouble best) {
+        return column("Ratio to best peer", "%.2f", result -> figure.applyAsDouble(result) / best.orElse(Double.NaN));
+    }
+
+    private Stream<R> peers() {
+        return results.entrySet().stream()
+                .filter(result -> result.getKey() != Contender.CACHEGUARD)
+                .map(Map.Entry::getValue);
+    }
+
+    private static String line(Stream<String> cells) {
+        return cells.collect(Collectors.joining(" | ", "| ", " |"));
+    }
+}

@@ -1,0 +1,11 @@
+package io.cacheguard.benchmarks.contender;
+
+/** One application instance's cache, with connections of its own. Safe for use by any number of threads. */
+public interface Node extends AutoCloseable {
+
+    /** Returns the shop from the cache, or else from the origin. */
+    Shop get(long id) throws InterruptedException;
+
+    @Override
+    void close();
+}

@@ -1,0 +1,28 @@
+package io.cacheguard.benchmarks.contender;
+
+
+import java.util.SplittableRandom;
+
+
+
+
+
+
+
+
+/** The value that every contender caches. */
+public record Shop(long id, String name, String address, int avgPrice, double score, String description) {
+
+    /** What the JSON takes without the description, for an id of four digits. */
+    private static final int FIXED_BYTES = 98;
+
+    /** Makes the same shop for the same arguments, whose JSON takes about the given bytes. */
+    public static Shop of(long id, int bytes) {
+        SplittableRandom random = new SplittableRandom(id);
+        char[] text = new char[Math.max(0, bytes - FIXED_BYTES)];
+        for (int i = 0; i < text.length; i++) {
+            text[i] = random.nextInt(6) == 0 ? ' ' : (char) random.nextInt('a', 'z' + 1);
+        }
+        return new Shop(id, "Shop " + id, "12 Quay Road", 80, 4.5, new String(text));
+    }
+}

@@ -1,0 +1,63 @@
+package io.cacheguard.benchmarks.contender;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.function.Function;
+import org.springframework.cache.Cache;
+import org.springframework.data.redis.cache.RedisCacheConfiguration;
+import org.springframework.data.redis.cache.RedisCacheManager;
+import org.springframework.data.redis.cache.RedisCacheWriter;
+import org.springframework.data.redis.connection.RedisConnectionFactory;
+import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
+import org.springframework.data.redis.serializer.JacksonJsonRedisSerializer;
+import org.springframework.data.redis.serializer.RedisSerializationContext.SerializationPair;
+
+
+
+
+
+
+
+
+
+/**
+ * Spring's cache as {@code @Cacheable(sync = true)} calls it, but without the proxy's cost, and with JSON of a known
+ * type in place of Java serialization.
+ */
+final class SpringNode implements Node {
+
+    private final Setup setup;
+    private final LettuceConnectionFactory connections;
+    private final Cache cache;
+
+    private SpringNode(Setup setup, Function<RedisConnectionFactory, RedisCacheWriter> writer) {
+        this.setup = setup;
+        connections = new LettuceConnectionFactory(Setup.HOST, setup.redisPort());
+        connections.start();
+        RedisCacheManager manager = RedisCacheManager.builder(writer.apply(connections))
+                .cacheDefaults(RedisCacheConfiguration.defaultCacheConfig()
+                        .entryTtl(Setup.TTL)
+                        .serializeValuesWith(
+                                SerializationPair.fromSerializer(new JacksonJsonRedisSerializer<>(Shop.class))))
+                .build();
+        cache = requireNonNull(manager.getCache(setup.name()));
+    }
+
+    static Node withDefaultWriter(Setup setup) {
+        return new SpringNode(setup, RedisCacheWriter::nonLockingRedisCacheWriter);
+    }
+
+    static Node withLockingWriter(Setup setup) {
+        return new SpringNode(setup, RedisCacheWriter::lockingRedisCacheWriter);
+    }
+
+    @Override
+    public Shop get(long id) {
+        return requireNonNull(cache.get(id, () -> setup.origin().apply(id)));
+    }
+
+    @Override
+    public void close() {
+        connections.destroy();
+    }
+}
