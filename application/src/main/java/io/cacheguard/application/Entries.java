@@ -19,8 +19,6 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-
-
 /** Turns one cache's values into entries and back, and knows its own entries from those of other deployments. */
 final class Entries<V> {
 

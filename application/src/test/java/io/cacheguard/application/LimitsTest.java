@@ -16,8 +16,6 @@ import java.util.stream.LongStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
-
-
 final class LimitsTest {
 
     private static final int MAX_VALUE_BYTES = 8 << 20;

@@ -14,8 +14,6 @@ import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
-
-
 final class ListenersTest {
 
     private static final Duration LOAD_TIME = Duration.ofMillis(20);

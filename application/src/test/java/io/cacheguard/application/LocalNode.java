@@ -1,6 +1,5 @@
 package io.cacheguard.application;
 
-
 import io.cacheguard.adapters.local.LocalLocks;
 import io.cacheguard.adapters.local.LocalStore;
 import io.cacheguard.domain.event.CacheEvent;
@@ -11,7 +10,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
-
 
 /** One node on a fake clock and the in-process adapters, with a record of its events and loads. */
 final class LocalNode implements AutoCloseable {

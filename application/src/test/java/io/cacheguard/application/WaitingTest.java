@@ -19,8 +19,6 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-
-
 /** Each test begins with a load of one key under way, and a second caller waiting for it. */
 final class WaitingTest {
 

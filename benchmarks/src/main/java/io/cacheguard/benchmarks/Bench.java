@@ -1,16 +1,8 @@
 package io.cacheguard.benchmarks;
 
-
 import io.cacheguard.testkit.server.RedisServer;
 import java.util.Set;
 import java.util.stream.Stream;
-
-
-
-
-
-
-
 
 /** Runs the chosen rows on one throwaway Redis. The report goes to standard output, and progress to standard error. */
 public final class Bench {

@@ -1,17 +1,9 @@
 package io.cacheguard.benchmarks;
 
-
 import io.cacheguard.testkit.server.RedisServer;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.api.sync.RedisCommands;
 import java.util.regex.Pattern;
-
-
-
-
-
-
-
 
 /** Counts the commands that Redis has run, those inside scripts included. It leaves out its own, and keep-alive pings. */
 final class CommandCounter implements AutoCloseable {

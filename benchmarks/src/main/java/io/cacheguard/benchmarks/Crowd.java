@@ -1,6 +1,5 @@
 package io.cacheguard.benchmarks;
 
-
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -14,13 +13,6 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.IntStream;
-
-
-
-
-
-
-
 
 /** Threads that start their work at the same moment. */
 final class Crowd implements AutoCloseable {

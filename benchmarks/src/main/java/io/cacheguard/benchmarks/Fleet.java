@@ -1,6 +1,5 @@
 package io.cacheguard.benchmarks;
 
-
 import io.cacheguard.benchmarks.contender.Contender;
 import io.cacheguard.benchmarks.contender.Node;
 import io.cacheguard.benchmarks.contender.Setup;
@@ -10,13 +9,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongFunction;
-
-
-
-
-
-
-
 
 /** One contender's nodes in front of one origin, whose loads it counts. */
 final class Fleet implements AutoCloseable {

@@ -1,6 +1,5 @@
 package io.cacheguard.benchmarks;
 
-
 import io.cacheguard.benchmarks.contender.Contender;
 import io.cacheguard.benchmarks.contender.Shop;
 import io.cacheguard.testkit.server.RedisServer;
@@ -12,13 +11,6 @@ import java.util.Map;
 import java.util.Random;
 import java.util.function.LongFunction;
 import java.util.stream.Stream;
-
-
-
-
-
-
-
 
 /** A fleet for every contender. They take turns, so that whatever else slows the machine slows all alike. */
 final class Lineup implements AutoCloseable {

@@ -1,6 +1,5 @@
 package io.cacheguard.benchmarks;
 
-
 import com.sun.management.OperatingSystemMXBean;
 import io.cacheguard.testkit.server.RedisServer;
 import java.io.IOException;
@@ -9,13 +8,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
 import java.util.Optional;
-
-
-
-
-
-
-
 
 /** The hardware and versions that a report's figures belong to. */
 final class Machine {

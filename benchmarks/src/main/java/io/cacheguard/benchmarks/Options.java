@@ -9,14 +9,6 @@ import java.util.Locale;
 import java.util.Set;
 import org.springframework.util.unit.DataSize;
 
-
-
-
-
-
-
-
-
 /** The command line. */
 record Options(List<Row> rows, boolean quick, int valueBytes) {
 

@@ -1,6 +1,5 @@
 package io.cacheguard.benchmarks;
 
-
 import com.google.common.collect.Maps;
 import com.google.common.math.Quantiles;
 import io.cacheguard.benchmarks.contender.Shop;
@@ -12,13 +11,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.LongStream;
-
-
-
-
-
-
-
 
 /** Callers on one node read keys that are all in Redis, as fast as they can. */
 final class RedisHit implements Row {

@@ -1,14 +1,6 @@
 package io.cacheguard.benchmarks;
 
-
 import io.cacheguard.testkit.server.RedisServer;
-
-
-
-
-
-
-
 
 /** One kind of work that the contenders are timed on. To add one, name it in {@link Options#ROWS}. */
 interface Row {

@@ -1,6 +1,5 @@
 package io.cacheguard.benchmarks;
 
-
 import com.google.common.collect.Maps;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.cacheguard.benchmarks.contender.Contender;
@@ -16,13 +15,6 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongFunction;
 import java.util.stream.Collectors;
 import org.HdrHistogram.Histogram;
-
-
-
-
-
-
-
 
 /** Many callers on several nodes miss one key together. */
 final class Stampede implements Row {

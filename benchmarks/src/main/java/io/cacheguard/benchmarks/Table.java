@@ -1,6 +1,5 @@
 package io.cacheguard.benchmarks;
 
-
 import io.cacheguard.benchmarks.contender.Contender;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -13,13 +12,6 @@ import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-
-
-
-
-
-
-
 
 /** A Markdown table with a line for each contender, built column by column from their results. */
 final class Table<R> {

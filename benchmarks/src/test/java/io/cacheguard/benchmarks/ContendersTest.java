@@ -12,14 +12,6 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-
-
-
-
-
-
-
-
 final class ContendersTest {
 
     @AutoClose

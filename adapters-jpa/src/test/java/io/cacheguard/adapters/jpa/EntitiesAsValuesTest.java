@@ -29,14 +29,6 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
-
-
-
-
-
-
-
-
 /** What two nodes make of values that Hibernate's proxies and lazy collections are part of. */
 final class EntitiesAsValuesTest {
 

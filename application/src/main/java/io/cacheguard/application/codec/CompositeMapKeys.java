@@ -1,6 +1,5 @@
 package io.cacheguard.application.codec;
 
-
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonGenerator;
@@ -15,7 +14,6 @@ import tools.jackson.databind.SerializationContext;
 import tools.jackson.databind.ValueSerializer;
 import tools.jackson.databind.module.SimpleModule;
 import tools.jackson.databind.ser.ValueSerializerModifier;
-
 
 /** Lets records, lists and other composite values be the keys of maps: a key's name is its own JSON. */
 @SuppressWarnings("serial") // Jackson's extension points are Serializable; these never are serialized.

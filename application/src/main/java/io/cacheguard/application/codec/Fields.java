@@ -1,12 +1,10 @@
 package io.cacheguard.application.codec;
 
-
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-
 
 /** The instance fields of a class, inherited ones included. */
 final class Fields {

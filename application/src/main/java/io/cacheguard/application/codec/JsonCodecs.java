@@ -24,8 +24,6 @@ import tools.jackson.databind.cfg.EnumFeature;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.module.SimpleModule;
 
-
-
 /**
  * Values as JSON, made from their fields. Records, generics, sealed hierarchies, and classes that Jackson can construct
  * need no annotations. Every encoded value is decoded and compared once, and refused if it came back changed.

@@ -1,6 +1,5 @@
 package io.cacheguard.application.codec;
 
-
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -43,7 +42,6 @@ import tools.jackson.databind.jsontype.PolymorphicTypeValidator;
 import tools.jackson.databind.jsontype.TypeIdResolver;
 import tools.jackson.databind.jsontype.impl.DefaultTypeResolverBuilder;
 import tools.jackson.databind.jsontype.impl.TypeIdResolverBase;
-
 
 /**
  * Writes the class beside each value whose declared type leaves it open: a sealed type, {@code Object}, {@code Number}

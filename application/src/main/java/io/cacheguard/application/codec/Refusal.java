@@ -1,6 +1,5 @@
 package io.cacheguard.application.codec;
 
-
 import com.google.common.base.Throwables;
 import java.util.List;
 import java.util.Map;
@@ -8,7 +7,6 @@ import java.util.stream.Collectors;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.exc.StreamConstraintsException;
 import tools.jackson.databind.exc.InvalidDefinitionException;
-
 
 /**
  * Why a value cannot be written or read. It ends up in logs, so it names classes and fields but never data, and has no

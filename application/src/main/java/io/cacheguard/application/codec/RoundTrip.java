@@ -1,6 +1,5 @@
 package io.cacheguard.application.codec;
 
-
 import java.lang.reflect.Field;
 import java.util.ArrayDeque;
 import java.util.Arrays;
@@ -21,7 +20,6 @@ import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
-
 
 /**
  * Checks that a decoded copy is the same as its original, field by field, since {@code equals} may be missing or look

@@ -1,6 +1,5 @@
 package io.cacheguard.application.codec;
 
-
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -18,7 +17,6 @@ import tools.jackson.databind.jsontype.PolymorphicTypeValidator;
 import tools.jackson.databind.module.SimpleModule;
 import tools.jackson.databind.ser.BeanPropertyWriter;
 import tools.jackson.databind.ser.ValueSerializerModifier;
-
 
 /** Confines a JSON mapper to the classes of one {@link TypeShape}, so that stored bytes can name no other. */
 @SuppressWarnings("serial") // Jackson's extension points are Serializable; these never are serialized.

@@ -1,6 +1,5 @@
 package io.cacheguard.application.codec;
 
-
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonFormat;
 import com.fasterxml.jackson.annotation.JsonInclude;
@@ -16,7 +15,6 @@ import tools.jackson.databind.introspect.Annotated;
 import tools.jackson.databind.introspect.AnnotatedClass;
 import tools.jackson.databind.introspect.JacksonAnnotationIntrospector;
 import tools.jackson.databind.introspect.PotentialCreator;
-
 
 /**
  * Reads a class as a cache needs it. {@code @JsonFormat} and {@code @JsonInclude} are meant for an API's readers and

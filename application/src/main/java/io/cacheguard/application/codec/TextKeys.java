@@ -21,8 +21,6 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.io.NumberOutput;
 
-
-
 /**
  * The default text of keys. It covers strings, boxed primitives, {@code BigInteger}, {@code BigDecimal}, {@code UUID},
  * {@code Locale}, {@code Currency}, enums and {@code java.time} values, and records, lists, sets, maps and optionals of those, nulls included.

@@ -1,6 +1,5 @@
 package io.cacheguard.application.codec;
 
-
 import com.fasterxml.jackson.annotation.JacksonAnnotation;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import java.lang.reflect.AnnotatedElement;
@@ -18,7 +17,6 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-
 
 /** The classes that a value of one declared type can consist of: the only ones that are ever written or instantiated. */
 final class TypeShape {

@@ -1,6 +1,5 @@
 package io.cacheguard.application.codec;
 
-
 import com.fasterxml.jackson.annotation.JsonFormat;
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonInclude;
@@ -15,7 +14,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.OptionalInt;
-
 
 /** Classes as applications write them. Fields that nothing here reads are for the codec. */
 @SuppressWarnings({"UnusedVariable", "FieldCanBeLocal", "ArrayRecordComponent"})

@@ -42,8 +42,6 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-
-
 final class TextKeysTest {
 
     private static final KeyCodec<Object> ANY = TextKeys.of(Object.class);

@@ -1,18 +1,10 @@
 package io.cacheguard.benchmarks.contender;
 
-
 import io.cacheguard.adapters.redis.RedisStore;
 import io.cacheguard.application.CacheGuards;
 import io.cacheguard.domain.CacheGuard;
 import io.cacheguard.domain.lock.LockProvider;
 import java.util.Optional;
-
-
-
-
-
-
-
 
 /** CacheGuard with its defaults. Every row gets its guard from here. */
 final class CacheGuardNode implements Node {

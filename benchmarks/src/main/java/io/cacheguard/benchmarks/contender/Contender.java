@@ -1,14 +1,6 @@
 package io.cacheguard.benchmarks.contender;
 
-
 import java.util.function.Function;
-
-
-
-
-
-
-
 
 /** A way to put Redis in front of an origin. */
 public enum Contender {

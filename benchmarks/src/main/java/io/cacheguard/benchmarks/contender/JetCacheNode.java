@@ -1,6 +1,5 @@
 package io.cacheguard.benchmarks.contender;
 
-
 import com.alicp.jetcache.Cache;
 import com.alicp.jetcache.redis.lettuce.LettuceConnectionManager;
 import com.alicp.jetcache.redis.lettuce.RedisLettuceCacheBuilder;
@@ -9,13 +8,6 @@ import com.alicp.jetcache.support.Kryo5ValueEncoder;
 import io.lettuce.core.RedisClient;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
-
-
-
-
-
-
-
 
 /** JetCache's remote cache on Lettuce and Kryo 5, with its protection against concurrent loads, which is per node. */
 final class JetCacheNode implements Node {

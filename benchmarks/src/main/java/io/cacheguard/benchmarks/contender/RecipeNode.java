@@ -10,14 +10,6 @@ import java.time.Duration;
 import tools.jackson.databind.ObjectReader;
 import tools.jackson.databind.json.JsonMapper;
 
-
-
-
-
-
-
-
-
 /** What people write by hand: GET; SET NX, or sleep and retry; check again; load; SET; DEL. One shared connection, JSON. */
 final class RecipeNode implements Node {
 

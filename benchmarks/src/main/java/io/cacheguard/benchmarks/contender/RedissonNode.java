@@ -1,18 +1,10 @@
 package io.cacheguard.benchmarks.contender;
 
-
 import org.redisson.Redisson;
 import org.redisson.api.RBucket;
 import org.redisson.api.RLock;
 import org.redisson.api.RedissonClient;
 import org.redisson.config.Config;
-
-
-
-
-
-
-
 
 /** A bucket, filled under an {@code RLock} after a second check, with Redisson's default pool and Kryo codec. */
 final class RedissonNode implements Node {

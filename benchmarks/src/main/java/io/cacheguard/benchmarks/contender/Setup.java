@@ -1,15 +1,7 @@
 package io.cacheguard.benchmarks.contender;
 
-
 import java.time.Duration;
 import java.util.function.LongFunction;
-
-
-
-
-
-
-
 
 /**
  * What a contender's node is started with.

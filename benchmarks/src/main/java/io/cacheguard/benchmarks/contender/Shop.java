@@ -1,14 +1,6 @@
 package io.cacheguard.benchmarks.contender;
 
-
 import java.util.SplittableRandom;
-
-
-
-
-
-
-
 
 /** The value that every contender caches. */
 public record Shop(long id, String name, String address, int avgPrice, double score, String description) {

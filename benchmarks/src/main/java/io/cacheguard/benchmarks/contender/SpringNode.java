@@ -12,14 +12,6 @@ import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactor
 import org.springframework.data.redis.serializer.JacksonJsonRedisSerializer;
 import org.springframework.data.redis.serializer.RedisSerializationContext.SerializationPair;
 
-
-
-
-
-
-
-
-
 /**
  * Spring's cache as {@code @Cacheable(sync = true)} calls it, but without the proxy's cost, and with JSON of a known
  * type in place of Java serialization.

@@ -9,8 +9,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import javax.tools.ToolProvider;
 
-
-
 /** One deployment's version of the application's classes, compiled from source and loaded apart from all others. */
 final class Deployment implements AutoCloseable {
 

@@ -51,8 +51,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.slf4j.LoggerFactory;
 
-
-
 /** What two nodes that share a store make of each other's values and keys. */
 abstract class ValuesAndKeysContract {
 

@@ -1,11 +1,9 @@
 package io.cacheguard.system.values;
 
-
 import io.cacheguard.adapters.local.LocalLocks;
 import io.cacheguard.adapters.local.LocalStore;
 import java.util.HashMap;
 import java.util.Map;
-
 
 final class ValuesAndKeysInProcessTest extends ValuesAndKeysContract {
 

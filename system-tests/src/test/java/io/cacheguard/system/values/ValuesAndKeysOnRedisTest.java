@@ -1,10 +1,8 @@
 package io.cacheguard.system.values;
 
-
 import io.cacheguard.adapters.redis.RedisStore;
 import io.cacheguard.testkit.server.RedisServer;
 import org.junit.jupiter.api.AutoClose;
-
 
 final class ValuesAndKeysOnRedisTest extends ValuesAndKeysContract {
 
