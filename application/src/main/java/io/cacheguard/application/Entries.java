@@ -60,7 +60,8 @@ final class Entries<V> {
         this.policy = spec.policy();
         this.codec = spec.values();
         this.fingerprint = Hashing.farmHashFingerprint64()
-                .hashUnencodedChars(spec.keyType().getName() + '\n' + codec.schema())
+                .hashUnencodedChars(
+                        spec.keyType().getName() + '\n' + spec.keys().schema() + '\n' + codec.schema())
                 .asLong();
         this.ticketLifetime = Collections.min(List.of(policy.loadLimit(), Duration.ofDays(1)))
                 .multipliedBy(TICKET_LIFETIME_IN_LOAD_LIMITS);
