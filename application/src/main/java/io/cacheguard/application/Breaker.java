@@ -60,6 +60,11 @@ final class Breaker {
         circuit.getEventPublisher().onStateTransition(event -> report(event.getStateTransition()));
     }
 
+    /** Returns the timeout of writes and renewals, which lose more than a read does by giving up. */
+    static Duration patient(Duration timeout) {
+        return timeout.plus(timeout.dividedBy(4));
+    }
+
     /** Makes the call, unless the backend keeps failing. */
     <T> CompletableFuture<T> call(Supplier<? extends CompletionStage<T>> operation) {
         return call(operation, late -> {});
@@ -67,17 +72,17 @@ final class Breaker {
 
     /** Like {@link #call(Supplier)}, with a way to undo a result that comes after its timeout. */
     <T> CompletableFuture<T> call(Supplier<? extends CompletionStage<T>> operation, Consumer<T> undo) {
-        return circuit.tryAcquirePermission() ? bounded(operation, undo, this::count) : failedFuture(paused);
+        return circuit.tryAcquirePermission() ? bounded(operation, timeout, undo, this::count) : failedFuture(paused);
     }
 
     /** Makes the call however the backend has fared, for calls that are worth a whole timeout. */
     <T> CompletableFuture<T> insist(Supplier<? extends CompletionStage<T>> operation) {
-        return bounded(operation, late -> {}, failure -> {});
+        return bounded(operation, patient(timeout), late -> {}, failure -> {});
     }
 
     /** Like {@link #insist}, for a call that is made at a steady pace, and so tells when an outage begins and ends. */
     <T> CompletableFuture<T> probe(Supplier<? extends CompletionStage<T>> operation) {
-        return bounded(operation, late -> {}, failure -> {
+        return bounded(operation, patient(timeout), late -> {}, failure -> {
             if (failure != null) {
                 probeFailed = true;
                 outageBegan(failure);
@@ -90,11 +95,14 @@ final class Breaker {
     }
 
     private <T> CompletableFuture<T> bounded(
-            Supplier<? extends CompletionStage<T>> operation, Consumer<T> undo, Consumer<@Nullable Throwable> counter) {
+            Supplier<? extends CompletionStage<T>> operation,
+            Duration limit,
+            Consumer<T> undo,
+            Consumer<@Nullable Throwable> counter) {
         CompletableFuture<T> reply = Stages.start(operation);
         CompletableFuture<T> result = new CompletableFuture<>();
         Scheduler.Timer timer =
-                reply.isDone() ? () -> {} : time.after(timeout, () -> result.completeExceptionally(timedOut()));
+                reply.isDone() ? () -> {} : time.after(limit, () -> result.completeExceptionally(timedOut(limit)));
         Stages.whenDone(reply, (value, failure) -> {
             timer.cancel();
             if (failure != null) {
@@ -124,7 +132,7 @@ final class Breaker {
     }
 
     private void outageBegan(Throwable failure) {
-        if (!time.stopped() && !out.getAndSet(true)) {
+        if (!out.getAndSet(true)) {
             Throwable cause = Stages.bare(failure);
             LOG.warn("The cache's {} is out of reach; calls go on without it: {}", name(), cause.toString());
             events.publish(new CacheEvent.OutageBegan(backend, cause));
@@ -138,8 +146,8 @@ final class Breaker {
         }
     }
 
-    private BackendException timedOut() {
-        return new BackendException("The %s did not answer within %d ms".formatted(name(), timeout.toMillis()));
+    private BackendException timedOut(Duration limit) {
+        return new BackendException("The %s did not answer within %d ms".formatted(name(), limit.toMillis()));
     }
 
     private String name() {

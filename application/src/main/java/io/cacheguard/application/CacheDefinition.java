@@ -1,13 +1,18 @@
 package io.cacheguard.application;
 
+import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.primitives.Primitives;
 import io.cacheguard.application.codec.TextKeys;
 import io.cacheguard.domain.CacheGuard;
 import io.cacheguard.domain.CachePolicy;
+import io.cacheguard.domain.Fallback;
+import io.cacheguard.domain.KeySource;
 import io.cacheguard.domain.Loader;
+import io.cacheguard.domain.Schedule;
 import io.cacheguard.domain.Settings;
+import io.cacheguard.domain.StalePolicy;
 import io.cacheguard.domain.WriteSource;
 import io.cacheguard.domain.codec.KeyCodec;
 import io.cacheguard.domain.codec.ValueCodec;
@@ -15,7 +20,9 @@ import java.lang.reflect.Type;
 import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +30,9 @@ import org.jspecify.annotations.Nullable;
  * holds their defaults.
  */
 public final class CacheDefinition<K, V> {
+
+    private static final long EXPECTED_KEYS = 100_000;
+    private static final double FALSE_POSITIVES = 0.01;
 
     private final CacheGuards guards;
     private final String name;
@@ -36,6 +46,14 @@ public final class CacheDefinition<K, V> {
     private long nearBytes = CachePolicy.DEFAULT.nearBytes();
     private Duration replicaLag = CachePolicy.DEFAULT.replicaLag();
     private boolean awaitAcknowledgements = CachePolicy.DEFAULT.awaitAcknowledgements();
+    private boolean earlyRefresh = CachePolicy.DEFAULT.earlyRefresh();
+    private int maxAbsences = CachePolicy.DEFAULT.maxAbsences();
+    private StalePolicy stale = CachePolicy.DEFAULT.stale();
+    private CacheSpec.Expiry<V> expiry = new CacheSpec.Expiry<>(Optional.empty(), Optional.empty());
+    private OriginLimit originLimit = OriginLimit.builder().build();
+    private Optional<Fallback<K, V>> fallback = Optional.empty();
+    private Optional<CacheSpec.Filter<K>> filter = Optional.empty();
+    private Optional<CacheSpec.Pinning<K>> pinning = Optional.empty();
     private boolean immutable;
     private final Set<WriteSource<K>> writeSources = new LinkedHashSet<>();
     private @Nullable KeyCodec<K> keyCodec;
@@ -54,6 +72,21 @@ public final class CacheDefinition<K, V> {
         return checked();
     }
 
+    /** Lets each value choose its TTL in place of {@link #ttl}. It is jittered; zero or less means not to cache the value. */
+    public CacheDefinition<K, V> ttlByValue(Function<? super V, Duration> ttl) {
+        this.expiry = new CacheSpec.Expiry<>(Optional.of(ttl), expiry.end());
+        return this;
+    }
+
+    /**
+     * Lets each value say how long from now it stays true, like a sale that ends at noon. Its entry ends exactly then at the
+     * latest: it is not jittered, refreshed early or served stale beyond that.
+     */
+    public CacheDefinition<K, V> endsAfter(Function<? super V, Duration> remaining) {
+        this.expiry = new CacheSpec.Expiry<>(expiry.ttl(), Optional.of(remaining));
+        return this;
+    }
+
     /** Sets the longest that an absence stays cached, which is never longer than a value. */
     public CacheDefinition<K, V> absentTtl(Duration absentTtl) {
         this.absentTtl = absentTtl;
@@ -64,6 +97,79 @@ public final class CacheDefinition<K, V> {
     public CacheDefinition<K, V> jitter(double jitter) {
         this.jitter = jitter;
         return checked();
+    }
+
+    /** Sets the most absences that this node puts in the store during one {@link #absentTtl}. */
+    public CacheDefinition<K, V> maxAbsences(int maxAbsences) {
+        this.maxAbsences = maxAbsences;
+        return checked();
+    }
+
+    /** Refuses keys that the origin does not have, by a Bloom filter of all that it has. */
+    public CacheDefinition<K, V> keyFilter(KeySource<K> allKeys) {
+        return keyFilter(allKeys, EXPECTED_KEYS, FALSE_POSITIVES);
+    }
+
+    /** Like {@link #keyFilter(KeySource)}, with the filter's first size and the share of absent keys that it lets pass. */
+    public CacheDefinition<K, V> keyFilter(KeySource<K> allKeys, long expectedKeys, double falsePositives) {
+        checkArgument(
+                expectedKeys >= 1 && expectedKeys <= KeyFilter.MAX_KEYS,
+                "expectedKeys must be between 1 and %s, but is %s",
+                KeyFilter.MAX_KEYS,
+                expectedKeys);
+        checkArgument(
+                falsePositives >= 1e-6 && falsePositives < 1,
+                "falsePositives must be at least 0.000001 and below 1, but is %s",
+                falsePositives);
+        this.filter =
+                Optional.of(new CacheSpec.Filter<>(requireNonNull(allKeys, "allKeys"), expectedKeys, falsePositives));
+        return this;
+    }
+
+    /** With false, no caller reloads a busy key before it expires. */
+    public CacheDefinition<K, V> earlyRefresh(boolean earlyRefresh) {
+        this.earlyRefresh = earlyRefresh;
+        return this;
+    }
+
+    /** Serves an expired entry for this long, as stale, while one node refreshes it in the background. */
+    public CacheDefinition<K, V> grace(Duration grace) {
+        this.stale = new StalePolicy(grace, stale.ifError(), stale.inOutage());
+        return this;
+    }
+
+    /** Serves an entry that expired at most this long ago, as stale, if its load fails or is shed. */
+    public CacheDefinition<K, V> staleIfError(Duration maxAge) {
+        this.stale = new StalePolicy(stale.grace(), maxAge, stale.inOutage());
+        return this;
+    }
+
+    /** Serves near copies for this long into an outage of the store, as stale: other nodes may have written since. */
+    public CacheDefinition<K, V> staleInOutage(Duration maxAge) {
+        this.stale = new StalePolicy(stale.grace(), stale.ifError(), maxAge);
+        return this;
+    }
+
+    /**
+     * Loads these keys {@linkplain CacheGuards#warmedUp at the start}, and has one node reload them on the schedule. Their
+     * entries last from one refresh to the next, whatever the TTL. The source is read anew each time.
+     */
+    public CacheDefinition<K, V> pinned(KeySource<K> keys, Schedule refresh) {
+        this.pinning =
+                Optional.of(new CacheSpec.Pinning<>(requireNonNull(keys, "keys"), requireNonNull(refresh, "refresh")));
+        return this;
+    }
+
+    /** Replaces this cache's own limit, which has the defaults, by one that other caches may share. */
+    public CacheDefinition<K, V> originLimit(OriginLimit originLimit) {
+        this.originLimit = requireNonNull(originLimit, "originLimit");
+        return this;
+    }
+
+    /** Answers by the fallback where a read would otherwise fail for want of the origin. */
+    public CacheDefinition<K, V> fallback(Fallback<K, V> fallback) {
+        this.fallback = Optional.of(fallback);
+        return this;
     }
 
     /** Sets how long a load may keep others waiting before one of them loads instead. */
@@ -135,8 +241,12 @@ public final class CacheDefinition<K, V> {
         KeyCodec<K> keys = keyCodec != null ? keyCodec : TextKeys.of(keyType);
         ValueCodec<V> values = valueCodec != null ? valueCodec : guards.codecs().forType(valueType);
         boolean shared = immutable || Immutability.of(valueType);
-        return guards.register(new CacheSpec<>(
-                name, policy(), keyType, keys, values, shared, requireNonNull(loader, "loader"), sourcesWith(loader)));
+        checkArgument(
+                nearBytes > 0 || stale.inOutage().isZero(), "staleInOutage serves near copies, but nearBytes is 0");
+        CacheSpec.Origin<K, V> origin =
+                new CacheSpec.Origin<>(requireNonNull(loader, "loader"), originLimit, fallback, sourcesWith(loader));
+        return guards.register(
+                new CacheSpec<>(name, policy(), keyType, keys, values, shared, expiry, origin, filter, pinning));
     }
 
     @SuppressWarnings("unchecked") // A loader of some keys can only report those keys.
@@ -155,6 +265,16 @@ public final class CacheDefinition<K, V> {
 
     private CachePolicy policy() {
         return new CachePolicy(
-                ttl, absentTtl, jitter, loadLimit, maxWait, nearBytes, replicaLag, awaitAcknowledgements);
+                ttl,
+                absentTtl,
+                jitter,
+                earlyRefresh,
+                maxAbsences,
+                loadLimit,
+                maxWait,
+                nearBytes,
+                replicaLag,
+                awaitAcknowledgements,
+                stale);
     }
 }

@@ -21,8 +21,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Executor;
+import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 
 /**
  * One node's caches, which share a store and a lock provider. Make one per application and keep it.
@@ -37,7 +42,7 @@ import java.util.function.Supplier;
 public final class CacheGuards implements AutoCloseable {
 
     /** How long a call waits for the store or the lock before it goes on without, unless the builder is told otherwise. */
-    public static final Duration DEFAULT_BACKEND_TIMEOUT = Duration.ofMillis(750);
+    public static final Duration DEFAULT_BACKEND_TIMEOUT = Duration.ofMillis(600);
 
     /** How long a node trusts its copies without hearing from the store, unless the builder is told otherwise. */
     public static final Duration DEFAULT_LEASE = Duration.ofSeconds(1);
@@ -45,6 +50,8 @@ public final class CacheGuards implements AutoCloseable {
     private final Node node;
     private final ValueCodecs codecs;
     private final Set<String> names = ConcurrentHashMap.newKeySet();
+
+    private final List<CompletableFuture<Void>> warmUps = new CopyOnWriteArrayList<>();
 
     private CacheGuards(Node node, ValueCodecs codecs) {
         this.node = node;
@@ -74,9 +81,14 @@ public final class CacheGuards implements AutoCloseable {
         return new CacheDefinition<>(this, name, keyType, valueType.type());
     }
 
+    /** Completes when every cache defined so far has warmed its pinned keys, or has failed to and logged why. */
+    public CompletableFuture<Void> warmedUp() {
+        return CompletableFuture.allOf(warmUps.toArray(CompletableFuture<?>[]::new));
+    }
+
     /**
-     * Ends every wait, releases every lock, leaves the roster and stops this node's thread. Running loaders finish and their callers get
-     * the result; all other calls, now and later, throw a {@link WaitAbortedException}. Closing twice is harmless.
+     * Ends every wait, releases every lock, leaves the roster and stops this node's threads. Running loaders finish and their callers get
+     * the result; all other reads, now and later, throw a {@link WaitAbortedException}. Closing twice is harmless.
      */
     @Override
     public void close() {
@@ -92,7 +104,10 @@ public final class CacheGuards implements AutoCloseable {
             throw new IllegalArgumentException("A cache named '%s' is already defined".formatted(spec.name()));
         }
         Guard<K, V> guard = new Guard<>(node, spec);
-        spec.writeSources().forEach(source -> node.cancelOnClose(source.reportTo(guard)));
+        spec.origin().writeSources().forEach(source -> node.cancelOnClose(source.reportTo(guard)));
+        spec.pinning()
+                .ifPresent(pinning ->
+                        warmUps.add(new Pins<>(guard, pinning).start().toCompletableFuture()));
         return guard;
     }
 
@@ -107,6 +122,8 @@ public final class CacheGuards implements AutoCloseable {
         private Duration backendTimeout = DEFAULT_BACKEND_TIMEOUT;
         private Optional<Outbox> outbox = Optional.empty();
         private Duration lease = DEFAULT_LEASE;
+        private UnaryOperator<Runnable> context = UnaryOperator.identity();
+        private Function<UnaryOperator<Runnable>, Background> background = Background::pool;
         private Supplier<Time> time = Time::system;
 
         private Builder(CacheStore store, LockProvider locks) {
@@ -142,6 +159,22 @@ public final class CacheGuards implements AutoCloseable {
             return this;
         }
 
+        /**
+         * Carries a caller's context, such as its tenant and trace, to the background loads that it causes. The function is
+         * called on the caller's thread, and what it returns may be run several times on others.
+         */
+        public Builder context(UnaryOperator<Runnable> context) {
+            this.context = requireNonNull(context, "context");
+            return this;
+        }
+
+        /** Replaces the node's bounded pool for asynchronous reads, refreshes and scans. The executor stays the caller's. */
+        public Builder executor(Executor executor) {
+            requireNonNull(executor, "executor");
+            this.background = given -> new Background(executor, given, () -> {});
+            return this;
+        }
+
         /** Adds a listener for the events of all caches. */
         public Builder listener(CacheListener listener) {
             listeners.add(requireNonNull(listener, "listener"));
@@ -163,7 +196,8 @@ public final class CacheGuards implements AutoCloseable {
 
         public CacheGuards build() {
             Node.Parts parts = new Node.Parts(store, locks, transactions, outbox, backendTimeout, lease);
-            return new CacheGuards(new Node(parts, time.get(), new Events(listeners)), codecs);
+            return new CacheGuards(
+                    new Node(parts, time.get(), background.apply(context), new Events(listeners)), codecs);
         }
     }
 }

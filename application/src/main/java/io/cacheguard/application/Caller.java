@@ -28,6 +28,11 @@ final class Caller {
         return caller != null && caller.justWritten;
     }
 
+    /** Returns the caller for a read that runs on other threads than the one that began it. */
+    static Caller detached() {
+        return new Caller();
+    }
+
     boolean inLoader() {
         return !loads.isEmpty();
     }

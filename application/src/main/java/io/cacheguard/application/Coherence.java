@@ -61,7 +61,9 @@ final class Coherence implements RosterListener {
         this.lease = new Lease(roster, state, acknowledgements, leaseLength, time, this::afterRenewal);
         Delivery delivery = new Delivery(store, roster, state, acknowledgements);
         this.undelivered = new Undelivered(delivery);
-        this.relay = outbox.isEmpty() ? null : new Relay(outbox.get(), delivery, leaseLength, timeout, time, events);
+        this.relay = outbox.isEmpty()
+                ? null
+                : new Relay(outbox.get(), delivery, leaseLength, Breaker.patient(timeout), time, events);
         this.invalidations = new Invalidations(delivery, lease, undelivered, relay, time, events);
         this.started = true;
         LOG.debug("This node is {} in the roster", roster.node());
@@ -71,6 +73,11 @@ final class Coherence implements RosterListener {
     /** Whatever is read after this has said yes is at least as new as every write that had returned by then. */
     boolean trusted(long now) {
         return lease.holds(now) && undelivered.none() && (relay == null || relay.covers(now));
+    }
+
+    /** Tells whether the store is out of reach, and this node's lease held less than so long ago. */
+    boolean cutOffForLessThan(Duration limit, long now) {
+        return lease.failing() && lease.holds(now - limit.toNanos());
     }
 
     /** Tries for one timeout to become trusted, unless that is known to be hopeless. The stage never fails. */

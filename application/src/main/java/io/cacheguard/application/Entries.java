@@ -1,23 +1,21 @@
 package io.cacheguard.application;
 
 import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import com.google.common.hash.Hashing;
 import io.cacheguard.domain.Answer;
 import io.cacheguard.domain.CacheKey;
-import io.cacheguard.domain.CachePolicy;
 import io.cacheguard.domain.Source;
 import io.cacheguard.domain.codec.ValueCodec;
 import io.cacheguard.domain.event.CacheEvent;
-import io.cacheguard.domain.store.Claim;
 import io.cacheguard.domain.store.Fill;
+import io.github.resilience4j.ratelimiter.RateLimiter;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -32,39 +30,39 @@ final class Entries<V> {
     private static final Logger LOG = LoggerFactory.getLogger(CacheGuards.class);
     private static final int MAX_FOREIGN_ENTRIES = 2;
 
-    /** A ticket outlives the load limit by this factor, so that a very slow load is still cached. */
-    private static final int TICKET_LIFETIME_IN_LOAD_LIMITS = 20;
-
     /** No roster has this epoch. */
     private static final long NO_EPOCH = 0;
 
-    /** An encoded value, or an absence. */
-    record Payload(Optional<byte[]> bytes) {
+    /** An encoded value or an absence, whose lifetime counts from a local time. */
+    record Payload(Optional<byte[]> bytes, Lifetimes.Lifetime lifetime, long from) {
 
         int size() {
             return bytes.map(present -> present.length).orElse(0);
         }
     }
 
+    final Lifetimes<V> lifetimes;
+    final Freshness freshness;
+
     private final Node node;
     private final String cache;
-    private final CachePolicy policy;
+
     private final ValueCodec<V> codec;
     private final long fingerprint;
-    private final Duration ticketLifetime;
+    private final RateLimiter absences;
     private final AtomicBoolean refusalLogged = new AtomicBoolean();
 
     Entries(Node node, CacheSpec<?, V> spec) {
         this.node = node;
         this.cache = spec.name();
-        this.policy = spec.policy();
+        this.lifetimes = new Lifetimes<>(spec);
+        this.freshness = new Freshness(spec.policy());
         this.codec = spec.values();
         this.fingerprint = Hashing.farmHashFingerprint64()
                 .hashUnencodedChars(
                         spec.keyType().getName() + '\n' + spec.keys().schema() + '\n' + codec.schema())
                 .asLong();
-        this.ticketLifetime = Collections.min(List.of(policy.loadLimit(), Duration.ofDays(1)))
-                .multipliedBy(TICKET_LIFETIME_IN_LOAD_LIMITS);
+        this.absences = Budgets.of(spec.policy().maxAbsences(), spec.policy().absentTtl(), Duration.ZERO);
     }
 
     /** Finds this deployment's entry of the current epoch in a key's bytes. */
@@ -89,9 +87,9 @@ final class Entries<V> {
     }
 
     /** Returns nothing if the value cannot be cached. */
-    Optional<Payload> encode(Optional<V> value) {
+    Optional<Payload> encode(CacheKey key, Optional<V> value) {
         try {
-            Payload payload = new Payload(value.map(codec::encode));
+            Payload payload = new Payload(value.map(codec::encode), lifetimes.of(key, value), node.time.now());
             checkArgument(
                     payload.size() <= MAX_VALUE_BYTES,
                     "it takes %s bytes, and the limit is %s",
@@ -113,24 +111,34 @@ final class Entries<V> {
     /** Makes the entry, which without a grant is good only for handing to a flight's waiters. */
     Entry entry(Payload payload, Duration loadTime, @Nullable Grant grant) {
         if (grant == null) {
-            return Entry.of(fingerprint, NO_EPOCH, 0, loadTime, payload.bytes());
+            return Entry.of(fingerprint, NO_EPOCH, 0, false, loadTime, payload.bytes());
         }
-        long expiry = millis(grant) + jitteredTtlMillis(payload.bytes().isPresent());
+        long expiry = grant.trust().clock().millisAt(payload.from())
+                + payload.lifetime().millis();
         for (Entry other : foreign(grant)) {
             expiry = Math.min(expiry, other.expiry());
         }
-        return Entry.of(fingerprint, grant.trust().epoch(), expiry, loadTime, payload.bytes());
+        return Entry.of(
+                fingerprint, grant.trust().epoch(), expiry, payload.lifetime().exact(), loadTime, payload.bytes());
     }
 
-    Claim claim(CacheKey key, boolean replacing) {
-        return new Claim(key, ticketLifetime, replacing);
-    }
-
-    Fill fill(CacheKey key, Grant grant, Entry entry) {
+    /** Returns nothing if the entry has already expired, or is one absence too many. */
+    Optional<Fill> fill(CacheKey key, Grant grant, Entry entry) {
+        long remaining = entry.expiry() - millis(grant);
+        if (remaining <= 0 || (entry.absent() && !absences.acquirePermission())) {
+            return Optional.empty();
+        }
         List<Entry> kept = new ArrayList<>(List.of(entry));
         kept.addAll(foreign(grant));
-        return new Fill(
-                key, grant.ticket(), Entry.join(kept), Duration.ofMillis(Math.max(1, entry.expiry() - millis(grant))));
+        return Optional.of(new Fill(
+                key, grant.ticket(), Entry.join(kept), Duration.ofMillis(remaining + freshness.retention(entry))));
+    }
+
+    /** Stores a result that has no flight. */
+    CompletionStage<Void> store(CacheKey key, Grant grant, Payload payload, Duration loadTime) {
+        return fill(key, grant, entry(payload, loadTime, grant))
+                .map(fill -> store(List.of(fill)))
+                .orElseGet(() -> completedFuture(null));
     }
 
     CompletionStage<Void> store(List<Fill> fills) {
@@ -157,13 +165,6 @@ final class Entries<V> {
 
     private long millis(Grant grant) {
         return grant.trust().clock().millisAt(node.time.now());
-    }
-
-    private long jitteredTtlMillis(boolean present) {
-        long longest = Math.min(policy.ttl().toMillis(), (present ? policy.ttl() : policy.absentTtl()).toMillis());
-        return longest
-                - (long)
-                        (longest * policy.jitter() * ThreadLocalRandom.current().nextDouble());
     }
 
     private static List<Entry> split(Optional<byte[]> stored) {

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * <pre>
  * offset  size  field
  *      0     1  format version
- *      1     1  0 for a value, 1 for an absence
+ *      1     1  flags: 1 for an absence, 2 for an exact expiry
  *      2     8  fingerprint of the key and value types
  *     10     8  the cache's epoch when the ticket was claimed
  *     18     8  expiry, in milliseconds on the roster's clock
@@ -30,9 +30,9 @@ final class Entry {
     static final int HEADER_BYTES = 34;
 
     private static final byte VERSION = 1;
-    private static final byte VALUE = 0;
-    private static final byte ABSENT = 1;
-    private static final int KIND = 1;
+    private static final int ABSENT = 1;
+    private static final int EXACT = 2;
+    private static final int FLAGS = 1;
     private static final int FINGERPRINT = 2;
     private static final int EPOCH = 10;
     private static final int EXPIRY = 18;
@@ -46,11 +46,12 @@ final class Entry {
     }
 
     /** Makes an entry for the payload, or for an absence if there is none. */
-    static Entry of(long fingerprint, long epoch, long expiry, Duration loadTime, Optional<byte[]> payload) {
+    static Entry of(
+            long fingerprint, long epoch, long expiry, boolean exact, Duration loadTime, Optional<byte[]> payload) {
         byte[] body = payload.orElse(new byte[0]);
         return new Entry(ByteBuffer.allocate(HEADER_BYTES + body.length)
                 .put(VERSION)
-                .put(payload.isPresent() ? VALUE : ABSENT)
+                .put((byte) ((payload.isPresent() ? 0 : ABSENT) | (exact ? EXACT : 0)))
                 .putLong(fingerprint)
                 .putLong(epoch)
                 .putLong(expiry)
@@ -70,8 +71,8 @@ final class Entry {
                 return List.of();
             }
             int length = all.getInt(start + LENGTH);
-            byte kind = stored[start + KIND];
-            if (length < 0 || length > room || (kind != VALUE && kind != ABSENT)) {
+
+            if (length < 0 || length > room || (stored[start + FLAGS] & ~(ABSENT | EXACT)) != 0) {
                 return List.of();
             }
             entries.add(new Entry(all.slice(start, HEADER_BYTES + length)));
@@ -88,7 +89,11 @@ final class Entry {
     }
 
     boolean absent() {
-        return bytes.get(KIND) == ABSENT;
+        return (bytes.get(FLAGS) & ABSENT) != 0;
+    }
+
+    boolean exact() {
+        return (bytes.get(FLAGS) & EXACT) != 0;
     }
 
     long fingerprint() {

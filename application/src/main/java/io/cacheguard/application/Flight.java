@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The one attempt on this node to get a missing entry, which every caller that misses it joins.
  *
- * <p>A flight belongs to a ticket and an epoch. Whoever joins has seen both during its own call, so no write has
+ * <p>A flight belongs to a ticket and an epoch. Whoever joins has seen both during its own call, or has heard of
+ * no write since the leader saw them, so no write has
  * been reported since the load began, and the result is new enough for it. A flight without a ticket has no such proof:
  * it serves only callers that arrived before it was made.
  */
@@ -22,6 +23,9 @@ final class Flight {
 
     /** Completes when some node has spent the ticket. */
     final CompletableFuture<Void> signalled = new CompletableFuture<>();
+
+    /** Completes when a loader waits for this flight, which must then not wait for that loader's place at the origin. */
+    final CompletableFuture<Void> neededByLoader = new CompletableFuture<>();
 
     /** The ticket, as last confirmed. */
     volatile @Nullable Grant grant;

@@ -17,7 +17,11 @@ final class Flights {
 
     private record Ticketed(Ticket ticket, long epoch) {}
 
+    /** A flight for a key that has no entry, and what its leader had heard before it looked. */
+    private record Miss(Flight flight, NearCache.Moment<?> moment) {}
+
     private final Map<Object, Flight> flights = new ConcurrentHashMap<>();
+    private final Map<CacheKey, Miss> misses = new ConcurrentHashMap<>();
     private final Map<Ticket, Flight> listening = new ConcurrentHashMap<>();
     private final AtomicLong made = new AtomicLong();
     private volatile boolean closed;
@@ -27,19 +31,39 @@ final class Flights {
         return made.get();
     }
 
+    /**
+     * Returns a flight that a trusted lookup may join without asking the store: this node has heard of no write since its
+     * leader looked.
+     */
+    @Nullable
+    Flight stillCurrent(Lookup<?, ?> lookup) {
+        Miss miss = misses.isEmpty() || lookup.starved() ? null : misses.get(lookup.id);
+        return miss != null
+                        && miss.moment().equals(lookup.moment)
+                        && !miss.flight().outcome.isDone()
+                ? miss.flight()
+                : null;
+    }
+
     /** Joins the flight for the ticket, or for the key if there is no ticket. Whoever finds none makes and leads it. */
-    Step board(CacheKey key, @Nullable Grant grant, long arrival) {
-        Object id = grant != null ? new Ticketed(grant.ticket(), grant.trust().epoch()) : key;
-        Flight fresh = new Flight(key, grant, made.incrementAndGet(), flight -> flights.remove(id, flight));
+    void board(Lookup<?, ?> lookup, long arrival) {
+        Grant grant = lookup.grant;
+        Object id = grant != null ? new Ticketed(grant.ticket(), grant.trust().epoch()) : lookup.id;
+        Flight fresh = new Flight(lookup.id, grant, made.incrementAndGet(), flight -> flights.remove(id, flight));
         Flight running = flights.putIfAbsent(id, fresh);
-        if (running != null) {
-            return grant != null || running.number > arrival ? new Step.Follow(running) : new Step.Queue(running);
-        }
-        if (closed) {
+        if (running == null && !closed) {
+            lookup.step = new Step.Lead(fresh);
+            if (grant != null && lookup.previous == null) {
+                noteMiss(new Miss(fresh, requireNonNull(lookup.moment)));
+            }
+        } else if (running == null) {
             fresh.end(CLOSED);
-            return new Step.Follow(fresh);
+            lookup.follow(fresh);
+        } else if (grant != null || running.number > arrival) {
+            lookup.follow(running);
+        } else {
+            lookup.step = new Step.Queue(running);
         }
-        return new Step.Lead(fresh);
     }
 
     /** Lets the flight hear when its ticket is spent. */
@@ -63,5 +87,10 @@ final class Flights {
     void close() {
         closed = true;
         flights.values().forEach(flight -> flight.end(CLOSED));
+    }
+
+    private void noteMiss(Miss miss) {
+        misses.put(miss.flight().key, miss);
+        miss.flight().onRetire(() -> misses.remove(miss.flight().key, miss));
     }
 }

@@ -2,6 +2,7 @@ package io.cacheguard.application;
 
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.cacheguard.domain.Answer;
 import io.cacheguard.domain.CacheGuard;
@@ -9,14 +10,15 @@ import io.cacheguard.domain.CacheKey;
 import io.cacheguard.domain.Loader;
 import io.cacheguard.domain.WaitAbortedException;
 import io.cacheguard.domain.outbox.Invalidation;
+import io.cacheguard.domain.transaction.Snapshot;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -37,11 +39,19 @@ final class Guard<K, V> implements CacheGuard<K, V> {
         this.node = node;
         this.spec = spec;
         this.entries = new Entries<>(node, spec);
-        this.near = new NearCache<>(node, spec, entries);
-        this.path = new ReadPath<>(node, spec, entries, near, new Leaders<>(node, spec, entries));
+        Refreshes refreshes = new Refreshes(node.time);
+        Appraisal<K, V> appraisal = new Appraisal<>(node.time, entries, refreshes);
+        Optional<KeyFilter<K>> filter = spec.filter().map(settings -> new KeyFilter<>(node, spec, settings));
+        this.near = new NearCache<>(node, spec, entries, refreshes);
+        this.path = new ReadPath<>(node, spec, near, filter, appraisal, new Leaders<>(node, spec, entries, appraisal));
         this.landing = new Landing<>(node, entries, near);
         this.puts = new Puts<>(node, entries);
-        node.coherence.state.onClear(spec.name(), near::dropAll);
+        node.coherence.state.watch(
+                spec.name(), new LocalState.Watcher(hash -> filter.ifPresent(keys -> keys.add(hash)), () -> {
+                    filter.ifPresent(KeyFilter::reset);
+                    near.dropAll();
+                }));
+        filter.ifPresent(KeyFilter::reset);
         if (!spec.policy().awaitAcknowledgements()) {
             node.coherence.invalidations.skipAcknowledgements(spec.name());
         }
@@ -54,7 +64,7 @@ final class Guard<K, V> implements CacheGuard<K, V> {
 
     @Override
     public Answer<V> answer(K key) {
-        return answer(key, spec.loader());
+        return answer(key, spec.origin().loader());
     }
 
     @Override
@@ -68,12 +78,27 @@ final class Guard<K, V> implements CacheGuard<K, V> {
             return copy;
         }
         Lookup<K, V> lookup = lookup(key, work);
-        read(List.of(lookup), loader, work).runHere();
+        Drivers.onThisThread(read(List.of(lookup), loader, work));
         return requireNonNull(lookup.answer);
     }
 
     @Override
-    public Map<K, V> getAll(Collection<? extends K> keys) {
+    public CompletableFuture<Answer<V>> answerAsync(K key) {
+        CacheSpec.present(key);
+        if (node.transactions.current() != null) {
+            return Stages.start(() -> completedFuture(answer(key)));
+        }
+        Answer<V> copy = nearAnswer(key, null);
+        if (copy != null) {
+            return completedFuture(copy);
+        }
+        Lookup<K, V> lookup = lookup(key, null);
+        return readElsewhere(List.of(lookup), spec.origin().loader(), false)
+                .thenApply(unused -> requireNonNull(lookup.answer));
+    }
+
+    @Override
+    public Map<K, Answer<V>> answerAll(Collection<? extends K> keys) {
         checkArgument(
                 keys.size() <= MAX_BATCH,
                 "getAll of cache '%s' was given %s keys; the limit is %s",
@@ -84,25 +109,23 @@ final class Guard<K, V> implements CacheGuard<K, V> {
         if (work != null) {
             reportPendingWrites(keys, work);
         }
-        // A key without a value holds its place as null until the end, so that the order is kept.
-        Map<K, @Nullable V> values = new LinkedHashMap<>();
+        // A missing key holds its place as null, so that the order is kept.
+        Map<K, @Nullable Answer<V>> answers = new LinkedHashMap<>();
         List<Lookup<K, V>> missing = new ArrayList<>();
         for (K key : keys) {
-            if (!values.containsKey(key)) {
+            if (!answers.containsKey(key)) {
                 Answer<V> copy = nearAnswer(key, work);
-                values.put(key, copy == null ? null : copy.value().orElse(null));
+                answers.put(key, copy);
                 if (copy == null) {
                     missing.add(lookup(key, work));
                 }
             }
         }
         if (!missing.isEmpty()) {
-            read(missing, spec.loader(), work).runHere();
-            missing.forEach(
-                    lookup -> requireNonNull(lookup.answer).value().ifPresent(value -> values.put(lookup.key, value)));
+            Drivers.onThisThread(read(missing, spec.origin().loader(), work));
+            missing.forEach(lookup -> answers.put(lookup.key, lookup.answer));
         }
-        values.values().removeIf(Objects::isNull);
-        return values;
+        return answers;
     }
 
     @Override
@@ -125,6 +148,7 @@ final class Guard<K, V> implements CacheGuard<K, V> {
 
     @Override
     public V write(K key, Supplier<? extends V> write) {
+        requireOpen();
         spec.identify(key);
         DataAge before = node.transactions.dataAge();
         V value;
@@ -153,13 +177,41 @@ final class Guard<K, V> implements CacheGuard<K, V> {
 
     /** A transaction reads its own writes. */
     Lookup<K, V> lookup(K key, @Nullable UnitOfWork work) {
-        return new Lookup<>(key, spec.identify(key), written(key, work) ? new Step.LoadAlone() : new Step.Look());
+        return new Lookup<>(
+                key,
+                spec.identify(key),
+                written(key, work) ? new Step.LoadAlone() : new Step.Look(),
+                Lookup.Refresh.IF_DRAWN);
     }
 
     Read<K, V> read(List<Lookup<K, V>> lookups, Loader<K, V> loader, @Nullable UnitOfWork work) {
         Reader reader = new Reader(
-                node.flights.arrival(), node.transactions.dataAge(), work == null || work.readOnly ? null : work);
+                node.flights.arrival(),
+                node.transactions.dataAge(),
+                work == null || work.readOnly ? null : work,
+                false,
+                Caller.current());
         return new Read<>(this, requireNonNull(loader, "loader"), reader, lookups);
+    }
+
+    /** Gets the keys' entries into the store, under the calling thread's context. */
+    CompletionStage<Void> readInBackground(List<K> keys, Loader<K, V> loader, Lookup.Refresh refresh) {
+        return readElsewhere(
+                keys.stream()
+                        .map(key -> new Lookup<K, V>(key, spec.identify(key), new Step.Look(), refresh))
+                        .toList(),
+                loader,
+                true);
+    }
+
+    private CompletableFuture<Void> readElsewhere(List<Lookup<K, V>> lookups, Loader<K, V> loader, boolean background) {
+        Reader reader = new Reader(
+                node.flights.arrival(),
+                DataAge.of(Snapshot.NONE, node.time.now()),
+                null,
+                background,
+                Caller.detached());
+        return Drivers.on(node.background.underThisContext(), new Read<>(this, loader, reader, lookups));
     }
 
     CompletionStage<?> invalidating(Collection<? extends K> keys) {
@@ -186,14 +238,14 @@ final class Guard<K, V> implements CacheGuard<K, V> {
         }
     }
 
+    /** Works on a closed node too, for as long as its adapters do: the origin has been written either way. */
     private CompletionStage<?> writing(Invalidation invalidation, Optional<LaterFill> fill) {
-        requireOpen();
         return node.transactions.write(invalidation, fill);
     }
 
     private void reportPendingWrites(Collection<? extends K> keys, UnitOfWork work) {
         if (!work.readOnly) {
-            spec.writeSources().forEach(source -> source.reportPending(keys));
+            spec.origin().writeSources().forEach(source -> source.reportPending(keys));
         }
     }
 

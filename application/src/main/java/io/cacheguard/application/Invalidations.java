@@ -78,6 +78,7 @@ final class Invalidations {
 
     private CompletionStage<Void> defer(List<Invalidation> invalidations, List<String> rows) {
         undelivered.add(invalidations);
+        invalidations.forEach(delivery.state()::dropCopies);
         return relay == null ? completedFuture(null) : relay.handOver(invalidations, rows);
     }
 

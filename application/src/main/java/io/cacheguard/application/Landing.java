@@ -19,30 +19,27 @@ record Landing<K, V>(Node node, Entries<V> entries, NearCache<K, V> near) {
     /** Shares and stores what one call of the loader gave, as far as each lookup's step allows. */
     void succeed(List<Lookup<K, V>> lookups, Map<K, V> values, Duration loadTime) {
         Map<Flight, Outcome> filling = new LinkedHashMap<>();
+        Map<Flight, Outcome> unstored = new LinkedHashMap<>();
         List<Fill> fills = new ArrayList<>();
-        List<Flight> refused = new ArrayList<>();
         for (Lookup<K, V> lookup : lookups) {
             Optional<V> value = Optional.ofNullable(values.get(lookup.key));
             if (lookup.step instanceof Step.LoadForCommit step) {
-                entries.encode(value).ifPresent(payload -> holdBack(lookup.id, step, payload, loadTime));
+                entries.encode(lookup.id, value).ifPresent(payload -> holdBack(lookup.id, step, payload, loadTime));
             } else if (lookup.step instanceof Step.Lead lead) {
                 Flight flight = lead.flight();
                 Grant grant = flight.grant;
-                Entry entry = entries.encode(value)
-                        .map(payload -> entries.entry(payload, loadTime, grant))
-                        .orElse(null);
-                if (entry == null) {
-                    refused.add(flight);
-                } else if (grant == null) {
-                    flight.end(new Outcome.Found(entry));
-                } else {
-                    near.keep(lookup, entry, value);
-                    filling.put(flight, new Outcome.Found(entry));
-                    fills.add(entries.fill(lookup.id, grant, entry));
-                }
+                Optional<Entry> entry =
+                        entries.encode(lookup.id, value).map(payload -> entries.entry(payload, loadTime, grant));
+                Optional<Fill> fill = entry.flatMap(made -> grant == null || !inEpoch(flight, grant)
+                        ? Optional.empty()
+                        : entries.fill(lookup.id, grant, made));
+                entry.ifPresent(made -> near.keep(lookup, made, value));
+                fill.ifPresent(fills::add);
+                (fill.isPresent() ? filling : unstored)
+                        .put(flight, entry.<Outcome>map(Outcome.Found::new).orElse(Outcome.Empty.LOAD_ALONE));
             }
         }
-        giveUp(refused, Outcome.Empty.LOAD_ALONE);
+        abandon(unstored);
         if (!fills.isEmpty()) {
             // A flight takes joiners and keeps its lock until its fill has arrived, so that nobody loads in between.
             Stages.always(entries.store(fills), () -> filling.forEach(Flight::end));
@@ -50,31 +47,40 @@ record Landing<K, V>(Node node, Entries<V> entries, NearCache<K, V> near) {
         }
     }
 
-    /** Ends flights that have nothing to store. Abandoning their tickets wakes the waiters on other nodes. */
+    /** Ends flights that have no result. */
     void giveUp(List<Flight> flights, Outcome outcome) {
+        Map<Flight, Outcome> outcomes = new LinkedHashMap<>();
+        flights.forEach(flight -> outcomes.put(flight, outcome));
+        abandon(outcomes);
+    }
+
+    /** Abandoning their tickets wakes the waiters on other nodes. */
+    private void abandon(Map<Flight, Outcome> flights) {
         // A flight that has an outcome is landing, or was overdue and has left its ticket to a successor.
-        List<Flight> open = Lookup.where(flights, flight -> !flight.outcome.isDone());
+        flights.keySet().removeIf(flight -> flight.outcome.isDone());
         Map<CacheKey, Ticket> tickets = new LinkedHashMap<>();
-        for (Flight flight : open) {
+        for (Flight flight : flights.keySet()) {
             Grant grant = flight.grant;
-            if (grant != null) {
+            if (grant != null && inEpoch(flight, grant)) {
                 tickets.put(flight.key, grant.ticket());
             }
         }
         CompletionStage<Void> abandoned = tickets.isEmpty() ? completedFuture(null) : node.store.abandon(tickets);
-        open.forEach(flight -> flight.land(outcome));
-        Stages.always(abandoned, () -> open.forEach(Flight::retire));
+        flights.forEach(Flight::land);
+        Stages.always(abandoned, () -> flights.keySet().forEach(Flight::retire));
+    }
+
+    /** A clear leaves tickets in place, so after one the ticket is a newer load's to spend. */
+    private boolean inEpoch(Flight flight, Grant grant) {
+        return grant.trust().epoch() == node.coherence.state.epoch(flight.key.cache());
     }
 
     private void holdBack(CacheKey key, Step.LoadForCommit step, Entries.Payload payload, Duration loadTime) {
         // The loader may have flushed a write of this key.
         if (!step.work().wrote(key)) {
-            Entry entry = entries.entry(payload, loadTime, step.grant());
             step.work()
                     .add(new LaterFill(
-                            key,
-                            payload.size(),
-                            marks -> entries.store(List.of(entries.fill(key, step.grant(), entry)))));
+                            key, payload.size(), marks -> entries.store(key, step.grant(), payload, loadTime)));
         }
     }
 }

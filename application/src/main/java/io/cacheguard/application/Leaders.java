@@ -6,7 +6,6 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.cacheguard.domain.event.CacheEvent;
 import io.cacheguard.domain.lock.HeldLock;
-import io.cacheguard.domain.store.Claim;
 import io.cacheguard.domain.store.Claimed;
 import java.time.Duration;
 import java.util.HashSet;
@@ -14,13 +13,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 
 /** Settles, for flights that have just been made, whether this node loads or another does. */
-record Leaders<K, V>(Node node, CacheSpec<K, V> spec, Entries<V> entries) {
+record Leaders<K, V>(Node node, CacheSpec<K, V> spec, Entries<V> entries, Appraisal<K, V> appraisal) {
 
     /** The signal may be lost, or the holder dead. */
-    private static final Duration LOOK_AGAIN_AFTER = Duration.ofMillis(500);
+    private static final Duration LOOK_AGAIN_AFTER = Duration.ofMillis(300);
+
+    /** If the lock has failed, the store may be about to. The caller should not pay a second timeout to find out. */
+    private static final Duration CHECK_LIMIT_WITHOUT_LOCK = Duration.ofMillis(200);
 
     /** Turns the leaders that need not load into followers. If a backend fails, they load. */
     CompletionStage<?> lockAndCheckAgain(List<Lookup<K, V>> all) {
@@ -33,19 +36,10 @@ record Leaders<K, V>(Node node, CacheSpec<K, V> spec, Entries<V> entries) {
                 leaders.stream().map(leader -> flight(leader).lockName()).toList();
         return node.locks
                 .tryLock(names)
-                .thenApply(granted -> hold(leaders, names, granted))
-                .exceptionally(lockFailure -> Set.of())
-                .thenCompose(contended -> checkAgain(leaders, contended));
-    }
-
-    List<Claim> claims(List<Lookup<K, V>> lookups) {
-        return lookups.stream()
-                .map(lookup -> entries.claim(lookup.id, lookup.replacing))
-                .toList();
-    }
-
-    Optional<Entry> usable(Lookup<K, V> lookup, Optional<byte[]> stored) {
-        return entries.find(stored, requireNonNull(lookup.trust)).filter(entry -> !entry.equals(lookup.undecodable));
+                .handle((granted, lockFailure) -> lockFailure == null
+                        ? settle(leaders, hold(leaders, names, granted), checkAgain(leaders))
+                        : settle(leaders, Set.of(), briefly(checkAgain(leaders))))
+                .thenCompose(settled -> settled);
     }
 
     private void limit(Flight flight) {
@@ -73,17 +67,31 @@ record Leaders<K, V>(Node node, CacheSpec<K, V> spec, Entries<V> entries) {
     }
 
     /** Those without the lock check too: the holder's signal may have come before they listened. */
-    private CompletionStage<?> checkAgain(List<Lookup<K, V>> leaders, Set<Flight> contended) {
-        Trust trust = requireNonNull(leaders.get(0).trust);
-        return trust.vouchFor(node.store.claim(claims(leaders))).handle((replies, storeFailure) -> {
+    private CompletionStage<List<Claimed>> checkAgain(List<Lookup<K, V>> leaders) {
+        return trust(leaders.get(0))
+                .vouchFor(node.store.claim(leaders.stream()
+                        .map(leader -> Tickets.confirm(
+                                leader.id, leader.replacing, spec.policy().loadLimit()))
+                        .toList()));
+    }
+
+    private <T> CompletionStage<T> briefly(CompletionStage<T> reply) {
+        CompletableFuture<T> bounded = reply.toCompletableFuture().copy();
+        Stages.always(bounded, node.time.after(CHECK_LIMIT_WITHOUT_LOCK, () -> bounded.cancel(false))::cancel);
+        return bounded;
+    }
+
+    private CompletionStage<Void> settle(
+            List<Lookup<K, V>> leaders, Set<Flight> contended, CompletionStage<List<Claimed>> check) {
+        return check.handle((replies, storeFailure) -> {
             for (int i = 0; i < leaders.size(); i++) {
                 Lookup<K, V> leader = leaders.get(i);
                 Flight flight = flight(leader);
-                if (storeFailure == null && overtaken(leader, replies.get(i), trust)) {
-                    leader.step = new Step.Follow(flight);
+                if (storeFailure == null && overtaken(leader, replies.get(i))) {
+                    leader.follow(flight);
                 } else if (contended.contains(flight)) {
-                    awaitOtherNode(flight, trust);
-                    leader.step = new Step.Follow(flight);
+                    awaitOtherNode(flight, trust(leader));
+                    leader.follow(flight);
                 }
             }
             return null;
@@ -91,13 +99,13 @@ record Leaders<K, V>(Node node, CacheSpec<K, V> spec, Entries<V> entries) {
     }
 
     /** Ends the flight if the entry has arrived or the ticket has changed since the first claim. */
-    private boolean overtaken(Lookup<K, V> leader, Claimed reply, Trust trust) {
+    private boolean overtaken(Lookup<K, V> leader, Claimed reply) {
         Flight flight = flight(leader);
-        Optional<Entry> entry = usable(leader, reply.bytes());
+        Optional<Entry> entry = appraisal.replacement(leader, reply.bytes());
         if (entry.isEmpty()
                 && reply.ticket()
                         .equals(Optional.of(requireNonNull(leader.grant).ticket()))) {
-            flight.grant = Grant.of(reply, trust).orElseThrow();
+            flight.grant = Grant.of(reply, trust(leader)).orElseThrow();
             return false;
         }
         flight.end(outcome(entry));
@@ -110,12 +118,21 @@ record Leaders<K, V>(Node node, CacheSpec<K, V> spec, Entries<V> entries) {
         flight.onRetire(node.time.after(LOOK_AGAIN_AFTER, () -> flight.end(Outcome.Empty.LOOK_AGAIN))::cancel);
         Stages.whenDone(
                 flight.signalled.thenCompose(unused -> trust.vouchFor(node.store.read(List.of(flight.key)))),
-                (stored, storeFailure) -> flight.end(
-                        outcome(storeFailure == null ? entries.find(stored.get(0), trust) : Optional.empty())));
+                (stored, storeFailure) ->
+                        flight.end(outcome(storeFailure == null ? fresh(stored.get(0), trust) : Optional.empty())));
+    }
+
+    private Optional<Entry> fresh(Optional<byte[]> stored, Trust trust) {
+        long now = trust.clock().latestMillisAt(node.time.now());
+        return entries.find(stored, trust).filter(entry -> entries.freshness.of(entry, now) == Freshness.State.FRESH);
     }
 
     private static Outcome outcome(Optional<Entry> entry) {
         return entry.<Outcome>map(Outcome.Found::new).orElse(Outcome.Empty.LOOK_AGAIN);
+    }
+
+    private static Trust trust(Lookup<?, ?> leader) {
+        return requireNonNull(leader.trust);
     }
 
     private static Flight flight(Lookup<?, ?> leader) {

@@ -1,6 +1,8 @@
 package io.cacheguard.application;
 
+import io.cacheguard.domain.CacheKey;
 import io.cacheguard.domain.event.CacheEvent;
+import io.cacheguard.domain.outbox.Invalidation;
 import io.cacheguard.domain.roster.Announcement;
 import io.cacheguard.domain.roster.Notice;
 import io.cacheguard.domain.roster.Position;
@@ -12,18 +14,30 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.LongConsumer;
 
 /** What this node knows from the roster's log, which it applies strictly in order: the epochs, and which copies are good. */
 final class LocalState {
 
     private record Epochs(long roster, Map<String, Long> cleared) {}
 
+    /**
+     * What a cache keeps on this node besides its copies' versions.
+     *
+     * @param written hears each key's hash, before its copies are dropped
+     * @param reset drops everything; it runs after the cache's epoch has changed, never before
+     */
+    record Watcher(LongConsumer written, Runnable reset) {
+
+        static final Watcher NONE = new Watcher(hash -> {}, () -> {});
+    }
+
     final KeyVersions versions = new KeyVersions();
 
     private final Roster roster;
     private final Acknowledgements acknowledgements;
     private final Events events;
-    private final Map<String, Runnable> dropCopies = new ConcurrentHashMap<>();
+    private final Map<String, Watcher> watchers = new ConcurrentHashMap<>();
     private volatile Epochs epochs = new Epochs(0, Map.of());
     private volatile Position applied = Position.NONE;
 
@@ -33,9 +47,18 @@ final class LocalState {
         this.events = events;
     }
 
-    /** Registers what drops all of a cache's copies. It runs after the cache's epoch has changed, never before. */
-    void onClear(String cache, Runnable drop) {
-        dropCopies.put(cache, drop);
+    void watch(String cache, Watcher watcher) {
+        watchers.put(cache, watcher);
+    }
+
+    /** Drops this node's copies for a write of its own that could not be announced. */
+    void dropCopies(Invalidation invalidation) {
+        if (invalidation.all()) {
+            watchers.getOrDefault(invalidation.cache(), Watcher.NONE).reset().run();
+        }
+        invalidation
+                .keys()
+                .forEach(text -> versions.advance(KeyVersions.hash(new CacheKey(invalidation.cache(), text))));
     }
 
     long epoch(String cache) {
@@ -87,20 +110,24 @@ final class LocalState {
             return false;
         }
         epochs = new Epochs(renewal.head().roster(), Map.copyOf(renewal.epochs()));
-        dropCopies.values().forEach(Runnable::run);
+        watchers.values().forEach(watcher -> watcher.reset().run());
         applied = renewal.head();
         return true;
     }
 
     private void apply(Announcement announcement) {
         Notice notice = announcement.notice();
+        Watcher watcher = watchers.getOrDefault(notice.cache(), Watcher.NONE);
         if (notice.clears()) {
             Map<String, Long> cleared = new HashMap<>(epochs.cleared());
             cleared.put(notice.cache(), announcement.epoch());
             epochs = new Epochs(epochs.roster(), cleared);
-            dropCopies.getOrDefault(notice.cache(), () -> {}).run();
+            watcher.reset().run();
         }
-        notice.keys().forEach(versions::advance);
+        for (long hash : notice.keys()) {
+            watcher.written().accept(hash);
+            versions.advance(hash);
+        }
         applied = announcement.position();
     }
 }

@@ -1,5 +1,7 @@
 package io.cacheguard.application;
 
+import static java.util.Objects.requireNonNull;
+
 import io.cacheguard.domain.Answer;
 import io.cacheguard.domain.CacheKey;
 import io.cacheguard.domain.store.Ticket;
@@ -14,8 +16,17 @@ final class Lookup<K, V> {
     /** So many tickets in a row end without a fill only if writes or failures come faster than loads. */
     private static final int MAX_TICKETS = 3;
 
+    /** Whether an entry that is still fresh is loaded again. */
+    enum Refresh {
+        NEVER,
+        /** If it is about to expire, and this lookup is drawn. */
+        IF_DRAWN,
+        ALWAYS
+    }
+
     final K key;
     final CacheKey id;
+    final Refresh refresh;
 
     Step step;
 
@@ -25,6 +36,16 @@ final class Lookup<K, V> {
     /** Whether the store has bytes for the key that this read cannot use. */
     boolean replacing;
 
+    /** The entry that this lookup set out to replace, which may stand in if that fails. */
+    @Nullable
+    Entry previous;
+
+    /** Whether that entry was still fresh, so that this lookup need not wait for anybody. */
+    boolean refreshing;
+
+    /** Whether the key filter denied the key, and it is being checked all the same. */
+    boolean doubted;
+
     /** An entry that turned out not to decode. */
     @Nullable
     Entry undecodable;
@@ -33,7 +54,7 @@ final class Lookup<K, V> {
     @Nullable
     Trust trust;
 
-    /** What the near cache was at the start of this look, if it keeps copies. */
+    /** What this node had heard about the key at the start of this look. */
     NearCache.@Nullable Moment<V> moment;
 
     /** The ticket of this look, if it has one that its load may fill with. */
@@ -44,7 +65,8 @@ final class Lookup<K, V> {
     private int tickets;
     private long hash;
 
-    Lookup(K key, CacheKey id, Step step) {
+    Lookup(K key, CacheKey id, Step step, Refresh refresh) {
+        this.refresh = refresh;
         this.step = step;
         this.key = key;
         this.id = id;
@@ -90,15 +112,33 @@ final class Lookup<K, V> {
         return step instanceof Step.Queue queue ? queue.flight() : null;
     }
 
+    void beginLook(@Nullable Trust current) {
+        trust = current;
+        grant = null;
+        refreshing = false;
+    }
+
     void granted(Grant granted) {
         grant = granted;
-        if (!granted.ticket().equals(lastTicket)) {
-            lastTicket = granted.ticket();
-            tickets++;
+        count(granted.ticket());
+    }
+
+    void follow(Flight flight) {
+        step = refreshing ? new Step.Hit(requireNonNull(previous)) : new Step.Follow(flight);
+        Grant followed = flight.grant;
+        if (followed != null) {
+            count(followed.ticket());
         }
     }
 
     boolean starved() {
         return tickets >= MAX_TICKETS;
+    }
+
+    private void count(Ticket ticket) {
+        if (!ticket.equals(lastTicket)) {
+            lastTicket = ticket;
+            tickets++;
+        }
     }
 }

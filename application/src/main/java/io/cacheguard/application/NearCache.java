@@ -1,11 +1,14 @@
 package io.cacheguard.application;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.cacheguard.domain.Answer;
 import io.cacheguard.domain.CachePolicy;
 import io.cacheguard.domain.Source;
 import io.cacheguard.domain.time.Ticker;
+import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -19,26 +22,43 @@ final class NearCache<K, V> {
     private static final int OVERHEAD_BYTES = 300;
 
     private static final int DECODED_BYTES_PER_BYTE = 3;
+    private static final int ABSENCE_SHARE_DIVISOR = 10;
 
-    /** Holds the answer if callers may share it, and else the entry from which each gets its own. */
+    /**
+     * Holds the answer if callers may share it, and else the entry from which each gets its own.
+     *
+     * @param calmUntil when its refresh window begins
+     */
     private record Copy<V>(
-            @Nullable Answer<V> shared, @Nullable Entry entry, long hash, int version, long expiresAt, int weight) {}
+            @Nullable Answer<V> shared,
+            @Nullable Entry entry,
+            long hash,
+            int version,
+            long calmUntil,
+            long expiresAt,
+            int refreshTime,
+            int weight) {}
 
-    /** The state before a read of the store. If a write or clear is heard after it, what was read is not served. */
-    record Moment<V>(Cache<Object, Copy<V>> copies, long hash, int version) {}
+    /** Absences have a small room of their own, so that a flood of them evicts no value. */
+    private record Copies<V>(Cache<Object, Copy<V>> values, Cache<Object, Copy<V>> absences) {}
+
+    /** What this node had heard about a key. Two are equal only if no write of it, clear or gap came between them. */
+    record Moment<V>(Copies<V> copies, int version) {}
 
     private final CacheSpec<K, V> spec;
     private final Entries<V> entries;
+    private final Refreshes refreshes;
     private final Coherence coherence;
     private final KeyVersions versions;
     private final Ticker ticker;
     private final boolean enabled;
     private final boolean immutableKeys;
-    private volatile Cache<Object, Copy<V>> copies;
+    private volatile Copies<V> copies;
 
-    NearCache(Node node, CacheSpec<K, V> spec, Entries<V> entries) {
+    NearCache(Node node, CacheSpec<K, V> spec, Entries<V> entries, Refreshes refreshes) {
         this.spec = spec;
         this.entries = entries;
+        this.refreshes = refreshes;
         this.coherence = node.coherence;
         this.versions = coherence.state.versions;
         this.ticker = node.time.ticker();
@@ -47,46 +67,51 @@ final class NearCache<K, V> {
         this.copies = empty(spec.policy());
     }
 
+    /** Returns null if there is no copy to serve, or if this call is the one to refresh it. */
     @Nullable
     Answer<V> get(K key) {
         if (!enabled) {
             return null;
         }
         long now = ticker.nanos();
-        Copy<V> copy = coherence.trusted(now) ? copies.getIfPresent(immutableKeys ? key : spec.identify(key)) : null;
-        if (copy == null || copy.version() != versions.of(copy.hash()) || now - copy.expiresAt() >= 0) {
-            return null;
+        if (!coherence.trusted(now)) {
+            return inOutage(key, now);
         }
-        return copy.entry() == null ? copy.shared() : entries.answer(copy.entry(), Source.NEAR);
+        Copy<V> copy = find(key, now);
+        return copy == null || (now - copy.calmUntil() >= 0 && drawn(copy, now)) ? null : answer(copy);
     }
 
-    /** To be taken before the read learns its epoch. Null if nothing is kept. */
-    @Nullable
+    /** To be taken before the read learns its epoch. */
     Moment<V> moment(Lookup<K, V> lookup) {
-        return enabled ? new Moment<>(copies, lookup.hash(), versions.of(lookup.hash())) : null;
+        return new Moment<>(copies, versions.of(lookup.hash()));
     }
 
-    /** Keeps a copy of an entry that is, or is about to be, in the store. */
+    /** Keeps a copy of an entry of the lookup's epoch. It is not served if anything was heard since the lookup's moment. */
     void keep(Lookup<K, V> lookup, Entry entry, Optional<V> value) {
         Moment<V> moment = lookup.moment;
         Trust trust = lookup.trust;
-        if (moment == null || trust == null || entry.epoch() != trust.epoch()) {
+        if (!enabled || moment == null || trust == null || entry.epoch() != trust.epoch()) {
             return;
         }
         boolean shared = spec.immutableValues() || value.isEmpty();
-        int weight = OVERHEAD_BYTES
-                + 2 * lookup.id.text().length()
-                + (shared ? DECODED_BYTES_PER_BYTE : 1) * entry.heldBytes();
-        moment.copies()
-                .put(
-                        immutableKeys ? lookup.key : lookup.id,
-                        new Copy<>(
-                                shared ? new Answer<>(value, Source.NEAR) : null,
-                                shared ? null : entry,
-                                moment.hash(),
-                                moment.version(),
-                                trust.clock().nanosAt(entry.expiry()),
-                                weight));
+        Copy<V> copy = new Copy<>(
+                shared ? new Answer<>(value, Source.NEAR) : null,
+                shared ? null : entry,
+                lookup.hash(),
+                moment.version(),
+                trust.clock().nanosAt(entry.expiry() - entries.freshness.refreshWindow(entry)),
+                trust.clock().nanosAt(entry.expiry()),
+                (int) Freshness.refreshTime(entry),
+                OVERHEAD_BYTES
+                        + 2 * lookup.id.text().length()
+                        + (shared ? DECODED_BYTES_PER_BYTE : 1) * entry.heldBytes());
+        Object key = immutableKeys ? lookup.key : lookup.id;
+        if (value.isPresent()) {
+            moment.copies().values().put(key, copy);
+        } else {
+            moment.copies().values().invalidate(key);
+            moment.copies().absences().put(key, copy);
+        }
     }
 
     /** Takes constant time, and also discards the copies that are on their way. */
@@ -94,10 +119,38 @@ final class NearCache<K, V> {
         copies = empty(spec.policy());
     }
 
-    private static <V> Cache<Object, Copy<V>> empty(CachePolicy policy) {
+    private @Nullable Copy<V> find(K key, long now) {
+        Object id = immutableKeys ? key : spec.identify(key);
+        Copies<V> current = copies;
+        Copy<V> value = current.values().getIfPresent(id);
+        Copy<V> copy = value != null ? value : current.absences().getIfPresent(id);
+        return copy != null && copy.version() == versions.of(copy.hash()) && now - copy.expiresAt() < 0 ? copy : null;
+    }
+
+    private boolean drawn(Copy<V> copy, long now) {
+        return refreshes.drawnAtCopy(copy.hash(), NANOSECONDS.toMillis(copy.expiresAt() - now), copy.refreshTime());
+    }
+
+    private @Nullable Answer<V> answer(Copy<V> copy) {
+        return copy.entry() == null ? copy.shared() : entries.answer(copy.entry(), Source.NEAR);
+    }
+
+    private @Nullable Answer<V> inOutage(K key, long now) {
+        Duration allowed = spec.policy().stale().inOutage();
+        Copy<V> copy = !allowed.isZero() && coherence.cutOffForLessThan(allowed, now) ? find(key, now) : null;
+        Answer<V> answer = copy == null ? null : answer(copy);
+        return answer == null ? null : new Answer<>(answer.value(), Source.STALE);
+    }
+
+    private static <V> Copies<V> empty(CachePolicy policy) {
+        long forAbsences = policy.nearBytes() / ABSENCE_SHARE_DIVISOR;
+        return new Copies<>(room(policy.nearBytes() - forAbsences), room(forAbsences));
+    }
+
+    private static <V> Cache<Object, Copy<V>> room(long bytes) {
         return Caffeine.newBuilder()
                 .executor(Runnable::run)
-                .maximumWeight(policy.nearBytes())
+                .maximumWeight(bytes)
                 .weigher((Object key, Copy<V> copy) -> copy.weight())
                 .build();
     }

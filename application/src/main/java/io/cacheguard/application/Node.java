@@ -18,6 +18,7 @@ final class Node {
     final CacheStore store;
     final LockProvider locks;
     final Time time;
+    final Background background;
     final Events events;
     final Flights flights = new Flights();
     final Coherence coherence;
@@ -34,7 +35,8 @@ final class Node {
             Duration timeout,
             Duration lease) {}
 
-    Node(Parts parts, Time time, Events events) {
+    Node(Parts parts, Time time, Background background, Events events) {
+        this.background = background;
         Function<CacheEvent.Backend, Breaker> breaker = backend -> new Breaker(backend, parts.timeout(), time, events);
         this.time = time;
         this.events = events;
@@ -57,6 +59,7 @@ final class Node {
             next.cancel();
         }
         coherence.close();
+        background.shutdown().run();
         time.shutdown().run();
     }
 }

@@ -4,66 +4,128 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Throwables;
 import com.google.common.collect.Lists;
+import io.cacheguard.domain.Answer;
 import io.cacheguard.domain.BatchLoader;
 import io.cacheguard.domain.CacheGuard;
+import io.cacheguard.domain.CacheGuardException;
 import io.cacheguard.domain.LoadFailedException;
 import io.cacheguard.domain.Loader;
+import io.cacheguard.domain.OverloadedException;
+import io.cacheguard.domain.Source;
 import io.cacheguard.domain.event.CacheEvent;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** One call of a loader, and how it went: it has either values or a failure. */
-record OriginCall<K, V>(
-        List<Lookup<K, V>> lookups,
-        Map<K, V> values,
-        @Nullable Throwable failure,
-        Duration took) {
+/** One call of a loader: admitted, then run, then landed. */
+final class OriginCall<K, V> {
+
+    final List<Lookup<K, V>> lookups;
+
+    private final Guard<K, V> guard;
+    private final Time time;
+    private final Admission admission;
+    private Map<K, V> values = Map.of();
+    private @Nullable Throwable thrown;
+    private Duration took = Duration.ZERO;
+
+    OriginCall(Guard<K, V> guard, List<Lookup<K, V>> lookups) {
+        this.guard = guard;
+        this.lookups = lookups;
+        this.time = guard.node.time;
+        this.admission = new Admission(guard.spec.origin().limit(), guard.name(), time);
+    }
 
     /** Splits a caller's loads into calls: one if the loader takes batches, or else one for each key. */
     static <K, V> List<List<Lookup<K, V>>> plan(List<Lookup<K, V>> loads, Loader<K, V> loader) {
         return Lists.partition(loads, loader instanceof BatchLoader ? CacheGuard.MAX_BATCH : 1);
     }
 
-    /** Runs the loader on this thread. */
-    static <K, V> OriginCall<K, V> make(
-            Guard<K, V> guard, Loader<K, V> loader, Caller caller, List<Lookup<K, V>> lookups) {
+    /**
+     * Asks the origin limit.
+     *
+     * @param waitedFor whether running loads may be waiting for this caller
+     */
+    CompletableFuture<?> admit(boolean waitedFor) {
+        if (waitedFor) {
+            admission.waive();
+        }
+        Lookup.flightsLed(lookups).forEach(flight -> Stages.always(flight.neededByLoader, admission::waive));
+        admission.request(
+                lookups.stream().allMatch(lookup -> lookup.refreshing && lookup.refresh == Lookup.Refresh.IF_DRAWN));
+        return admission.verdict;
+    }
+
+    /** Runs the loader on this thread, unless the call was shed. */
+    void run(Loader<K, V> loader, Caller caller) {
+        if (admission.verdict.join().isPresent()) {
+            admission.cancel();
+            return;
+        }
         Set<K> keys = Collections.unmodifiableSet(new LinkedHashSet<>(Lists.transform(lookups, lookup -> lookup.key)));
         // Only a ticket that has passed the check of its mark shows that the replica has caught up.
         boolean justWritten =
                 !guard.spec.policy().replicaLag().isZero() && lookups.stream().anyMatch(lookup -> lookup.grant == null);
-        Time time = guard.node.time;
         long start = time.now();
         try {
-            return new OriginCall<>(
-                    lookups, caller.load(guard, keys, justWritten, () -> load(loader, keys)), null, time.since(start));
+            values = caller.load(guard, keys, justWritten, () -> load(loader, keys));
         } catch (Throwable failure) {
+            thrown = failure;
             if (failure instanceof InterruptedException) {
                 Thread.currentThread().interrupt();
             }
-            return new OriginCall<>(lookups, Map.of(), failure, time.since(start));
+        }
+        took = time.since(start);
+        if (thrown != null && interrupted(thrown)) {
+            admission.cancel();
+        } else {
+            admission.ran(thrown);
         }
     }
 
-    /** Ends the flights. Throws if the loader did. */
-    void land(Guard<K, V> guard) {
-        if (failure == null) {
+    /** Ends the flights, and returns the failure if there are no values. */
+    Optional<CacheGuardException> land() {
+        Optional<OverloadedException> shed = admission.verdict.join();
+        Events events = guard.node.events;
+        if (shed.isPresent()) {
+            // Those who wait for a refresh that did not wait its turn deserve a turn of their own.
+            boolean refresh = lookups.stream().allMatch(lookup -> lookup.refreshing);
+            guard.landing.giveUp(
+                    Lookup.flightsLed(lookups), refresh ? Outcome.Empty.LOOK_AGAIN : new Outcome.Shed(shed.get()));
+            events.publish(new CacheEvent.Shed(guard.name(), lookups.size()));
+            return Optional.of(shed.get());
+        }
+        if (thrown == null) {
             guard.landing.succeed(lookups, values, took);
-            guard.node.events.publish(new CacheEvent.Loaded(guard.name(), lookups.size(), took));
-            return;
+            events.publish(new CacheEvent.Loaded(guard.name(), lookups.size(), took));
+            return Optional.empty();
         }
         // An interrupt is meant for this thread alone, so one of the waiters takes over.
-        boolean interrupted = Thread.currentThread().isInterrupted()
-                || Throwables.getCausalChain(failure).stream().anyMatch(InterruptedException.class::isInstance);
         guard.landing.giveUp(
-                Lookup.flightsLed(lookups), interrupted ? Outcome.Empty.LOOK_AGAIN : new Outcome.Failed(failure));
-        guard.node.events.publish(new CacheEvent.LoadFailed(guard.name(), lookups.size(), took, failure));
-        Throwables.throwIfInstanceOf(failure, Error.class);
-        throw new LoadFailedException(guard.name(), failure);
+                Lookup.flightsLed(lookups),
+                interrupted(thrown) ? Outcome.Empty.LOOK_AGAIN : new Outcome.Failed(thrown));
+        events.publish(new CacheEvent.LoadFailed(guard.name(), lookups.size(), took, thrown));
+        Throwables.throwIfInstanceOf(thrown, Error.class);
+        return Optional.of(new LoadFailedException(guard.name(), thrown));
+    }
+
+    Answer<V> answer(Lookup<K, V> lookup) {
+        return new Answer<>(Optional.ofNullable(values.get(lookup.key)), Source.ORIGIN);
+    }
+
+    void cancel() {
+        admission.cancel();
+    }
+
+    private static boolean interrupted(Throwable failure) {
+        return Thread.currentThread().isInterrupted()
+                || Throwables.getCausalChain(failure).stream().anyMatch(InterruptedException.class::isInstance);
     }
 
     private static <K, V> Map<K, V> load(Loader<K, V> loader, Set<K> keys) throws Exception {

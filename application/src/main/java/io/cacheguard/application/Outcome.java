@@ -1,5 +1,6 @@
 package io.cacheguard.application;
 
+import io.cacheguard.domain.OverloadedException;
 import io.cacheguard.domain.WaitAbortedException;
 
 /** How a flight ended, as its waiters see it. */
@@ -10,6 +11,9 @@ sealed interface Outcome {
 
     /** The loader threw. */
     record Failed(Throwable cause) implements Outcome {}
+
+    /** The origin limit refused the load. */
+    record Shed(OverloadedException refusal) implements Outcome {}
 
     /** The waiter gives up. */
     record Aborted(WaitAbortedException.Reason reason) implements Outcome {}

@@ -23,7 +23,7 @@ record Puts<V>(Node node, Entries<V> entries) {
     Optional<LaterFill> prepare(CacheKey key, V value, OptionalLong begun) {
         return begun.isEmpty()
                 ? Optional.empty()
-                : entries.encode(Optional.of(value))
+                : entries.encode(key, Optional.of(value))
                         .map(payload -> new LaterFill(
                                 key, payload.size(), marks -> fill(key, payload, begun.getAsLong(), marks)));
     }
@@ -35,15 +35,14 @@ record Puts<V>(Node node, Entries<V> entries) {
         if (own == null || trust == null || !trust.includes(own.before(), begun)) {
             return completedFuture(null);
         }
-        return trust.vouchFor(node.store.claim(List.of(entries.claim(key, true))))
+        return trust.vouchFor(node.store.claim(List.of(Tickets.claim(key, true))))
                 .thenCompose(claimed -> {
                     Grant grant = Grant.of(claimed.get(0), trust).orElseThrow();
                     return node.coherence
                             .roster
                             .readMarks(List.of(hash))
                             .thenCompose(mark -> mark.get(0) == own.after()
-                                    ? entries.store(List.of(
-                                            entries.fill(key, grant, entries.entry(payload, Duration.ZERO, grant))))
+                                    ? entries.store(key, grant, payload, Duration.ZERO)
                                     : completedFuture(null));
                 });
     }

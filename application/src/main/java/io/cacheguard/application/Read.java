@@ -1,20 +1,26 @@
 package io.cacheguard.application;
 
 import static io.cacheguard.application.Lookup.where;
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.cacheguard.domain.Answer;
+import io.cacheguard.domain.BatchLoader;
+import io.cacheguard.domain.CacheGuardException;
+import io.cacheguard.domain.Fallback;
 import io.cacheguard.domain.LoadFailedException;
 import io.cacheguard.domain.Loader;
+import io.cacheguard.domain.OverloadedException;
 import io.cacheguard.domain.Source;
 import io.cacheguard.domain.WaitAbortedException;
 import io.cacheguard.domain.WaitAbortedException.Reason;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -41,7 +47,9 @@ final class Read<K, V> {
     private final Node node;
     private final Loader<K, V> loader;
     private final Reader reader;
-    private final Caller caller = Caller.current();
+    private final Caller caller;
+    private @Nullable OriginCall<K, V> call;
+    private final Queue<Lookup<K, V>> later = new ArrayDeque<>(0);
     private List<Lookup<K, V>> open;
     private Duration waited = Duration.ZERO;
 
@@ -50,54 +58,62 @@ final class Read<K, V> {
         this.node = guard.node;
         this.loader = loader;
         this.reader = reader;
+        this.caller = reader.caller();
         this.open = lookups;
-    }
-
-    /** Runs to the end on this thread, so that the caller's transaction, tenant and security context hold. */
-    void runHere() {
-        Pause pause = look();
-        try {
-            while (pause != null) {
-                pause.until().get();
-                pause = pause.then().get();
-            }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw aborted(Reason.INTERRUPTED);
-        } catch (ExecutionException e) {
-            throw new IllegalStateException("An adapter has broken its contract", e);
-        } finally {
-            if (pause != null) {
-                abandon(pause);
-            }
-        }
     }
 
     /** Begins a round. */
     @Nullable
     Pause look() {
         open = where(open, lookup -> lookup.answer == null);
-        if (open.isEmpty()) {
+        if (open.isEmpty() && later.isEmpty()) {
             return null;
         }
+        open = open.isEmpty() ? List.of(later.remove()) : open;
         guard.requireOpen();
         List<Lookup<K, V>> looking = where(open, Lookup::unsettled);
-        boolean impatient = caller.inLoader() && waited.compareTo(PATIENCE_IN_LOADER) >= 0;
         return new Pause(
                 looking.isEmpty()
                         ? AT_ONCE
-                        : guard.path.look(looking, reader, impatient).toCompletableFuture(),
+                        : guard.path.look(looking, reader, reach(looking)).toCompletableFuture(),
                 this::loadOwn);
     }
 
     /** Leaves the flights that this read still leads to their waiters. */
     void abandon(Pause pause) {
         caller.stoppedWaiting();
+        if (call != null) {
+            call.cancel();
+        }
         Stages.always(pause.until(), () -> guard.landing.giveUp(Lookup.flightsLed(open), Outcome.Empty.LOOK_AGAIN));
+    }
+
+    WaitAbortedException aborted(Reason reason) {
+        return new WaitAbortedException(guard.name(), reason);
+    }
+
+    /** Returns the failure for a read that no thread will continue. */
+    CacheGuardException rejected() {
+        return node.flights.closed()
+                ? aborted(Reason.CLOSED)
+                : new OverloadedException(
+                        guard.name(), "the background threads have too much to do", Duration.ofSeconds(1));
+    }
+
+    /** Keys that are loaded one by one are also locked one by one, so that nobody waits for a key behind the others. */
+    private ReadPath.Reach reach(List<Lookup<K, V>> looking) {
+        if (looking.size() > 1 && !(loader instanceof BatchLoader)) {
+            return ReadPath.Reach.ENTRIES;
+        }
+        return caller.inLoader() && waited.compareTo(PATIENCE_IN_LOADER) >= 0
+                ? ReadPath.Reach.THIS_NODE
+                : ReadPath.Reach.ALL_NODES;
     }
 
     /** A batch runs its own loads before it waits for anyone's, so overlapping batches cannot deadlock. */
     private @Nullable Pause loadOwn() {
+        later.addAll(where(open, Lookup::unsettled));
+        open = where(open, lookup -> !lookup.unsettled());
         List<Lookup<K, V>> loads = where(open, lookup -> lookup.step instanceof Step.Load);
         if (loads.isEmpty()) {
             return collect(0);
@@ -107,15 +123,17 @@ final class Read<K, V> {
     }
 
     private Pause load(Iterator<List<Lookup<K, V>>> calls) {
-        guard.requireOpen();
-        OriginCall<K, V> call = OriginCall.make(guard, loader, caller, calls.next());
-        return new Pause(AT_ONCE, () -> {
-            call.land(guard);
-            call.lookups()
-                    .forEach(lookup -> settle(
-                            lookup,
-                            new Answer<>(Optional.ofNullable(call.values().get(lookup.key)), Source.ORIGIN)));
-            return calls.hasNext() ? load(calls) : collect(0);
+        OriginCall<K, V> next = new OriginCall<>(guard, calls.next());
+        call = next;
+        return new Pause(next.admit(caller.inLoader() || reader.data().holdsConnection()), () -> {
+            guard.requireOpen();
+            next.run(loader, caller);
+            return new Pause(AT_ONCE, () -> {
+                Optional<CacheGuardException> failure = next.land();
+                next.lookups.forEach(lookup ->
+                        settle(lookup, failure.isPresent() ? standIn(lookup, failure.get()) : next.answer(lookup)));
+                return calls.hasNext() ? load(calls) : collect(0);
+            });
         });
     }
 
@@ -125,6 +143,13 @@ final class Read<K, V> {
             Flight flight = lookup.awaitedFlight();
             if (lookup.step instanceof Step.Hit hit) {
                 take(lookup, hit.entry(), Source.STORE);
+            } else if (lookup.step instanceof Step.Stale stale) {
+                take(lookup, stale.entry(), Source.STALE);
+                if (stale.refresh()) {
+                    guard.readInBackground(List.of(lookup.key), loader, Lookup.Refresh.NEVER);
+                }
+            } else if (lookup.step instanceof Step.Refused) {
+                settle(lookup, new Answer<>(Optional.empty(), Source.FILTER));
             } else if (flight != null && flight.outcome.isDone()) {
                 accept(lookup, flight.outcome.join());
             } else if (flight != null) {
@@ -135,6 +160,9 @@ final class Read<K, V> {
     }
 
     private Pause awaitOutcome(int index, Flight flight) {
+        if (caller.inLoader()) {
+            flight.neededByLoader.complete(null);
+        }
         long start = node.time.now();
         CompletableFuture<Outcome> outcome = caller.wouldDeadlock(flight)
                 ? completedFuture(Outcome.Empty.LOAD_ALONE)
@@ -161,9 +189,12 @@ final class Read<K, V> {
         if (sharing && outcome instanceof Outcome.Found found) {
             take(lookup, found.entry(), Source.SHARED_LOAD);
         } else if (sharing && outcome instanceof Outcome.Failed failed) {
-            throw new LoadFailedException(guard.name(), failed.cause());
+            settle(lookup, standIn(lookup, new LoadFailedException(guard.name(), failed.cause())));
+        } else if (outcome instanceof Outcome.Shed shed) {
+            settle(lookup, standIn(lookup, shed.refusal()));
         } else if (outcome instanceof Outcome.Aborted aborted) {
-            throw aborted(aborted.reason());
+            guard.requireOpen();
+            settle(lookup, standIn(lookup, aborted(aborted.reason())));
         } else {
             lookup.step = outcome == Outcome.Empty.LOAD_ALONE ? new Step.LoadAlone() : new Step.Look();
         }
@@ -181,12 +212,28 @@ final class Read<K, V> {
         }
     }
 
-    private void settle(Lookup<K, V> lookup, Answer<V> answer) {
-        lookup.answer = answer;
-        node.events.answered(guard.name(), answer);
+    /** Answers without the origin, from the entry that was to be replaced or else by the fallback, or throws. */
+    private Answer<V> standIn(Lookup<K, V> lookup, CacheGuardException failure) {
+        if (reader.background()) {
+            throw failure;
+        }
+        Answer<V> previous = guard.path.appraisal().previous(lookup);
+        if (previous != null) {
+            return previous;
+        }
+        Fallback<K, V> fallback = guard.spec.origin().fallback().orElseThrow(() -> failure);
+        return new Answer<>(
+                requireNonNull(fallback.substitute(lookup.key, failure), "The fallback returned null"),
+                Source.FALLBACK);
     }
 
-    private WaitAbortedException aborted(Reason reason) {
-        return new WaitAbortedException(guard.name(), reason);
+    private void settle(Lookup<K, V> lookup, Answer<V> answer) {
+        lookup.answer = answer;
+        if (answer.fresh() && answer.value().isPresent()) {
+            guard.path.filter().ifPresent(filter -> filter.found(lookup));
+        }
+        if (!reader.background()) {
+            node.events.answered(guard.name(), answer);
+        }
     }
 }

@@ -1,41 +1,73 @@
 package io.cacheguard.application;
 
 import static io.cacheguard.application.Lookup.where;
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import com.google.common.collect.Lists;
+import io.cacheguard.domain.store.Claim;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 
 /**
- * Decides, without blocking, what a read has to do for each key that has no near copy. Each stage settles some keys and
- * passes the others on, as one batch. If the store fails or cannot be trusted, all go on to the origin, without tickets.
+ * Decides, without blocking, what a read has to do for each key that has no near copy: this node's flight, the key filter,
+ * the store, a ticket, its mark, a flight, and then for {@link Leaders} the lock. Each stage settles some keys and passes
+ * the others on, as one batch. If the store fails or cannot be trusted, all go on to the origin, without tickets.
  */
 record ReadPath<K, V>(
-        Node node, CacheSpec<K, V> spec, Entries<V> entries, NearCache<K, V> near, Leaders<K, V> leaders) {
+        Node node,
+        CacheSpec<K, V> spec,
+        NearCache<K, V> near,
+        Optional<KeyFilter<K>> filter,
+        Appraisal<K, V> appraisal,
+        Leaders<K, V> leaders) {
 
-    /**
-     * Gives every lookup its next {@link Step}. The stage ends within a few backend timeouts.
-     *
-     * @param impatient whether the reader has stopped waiting for other nodes
-     */
-    CompletionStage<?> look(List<Lookup<K, V>> lookups, Reader reader, boolean impatient) {
+    /** How far a look goes for the keys that have no entry. */
+    enum Reach {
+        /** Nowhere: they stay unsettled. */
+        ENTRIES,
+        /** To a flight without a ticket, which waits for no other node. */
+        THIS_NODE,
+        ALL_NODES
+    }
+
+    /** Gives the lookups their next {@link Step}. The stage ends within a few backend timeouts. */
+    CompletionStage<?> look(List<Lookup<K, V>> lookups, Reader reader, Reach reach) {
         return node.coherence
                 .regainTrust()
-                .thenApply(unused -> begin(lookups))
-                .thenCompose(trust ->
-                        trust.isEmpty() ? completedFuture(null) : askStore(lookups, reader, impatient, trust.get()))
-                .handle((unused, storeFailure) ->
-                        board(where(lookups, Lookup::unsettled), reader, storeFailure == null))
+                .thenCompose(unused -> begin(lookups)
+                        .map(trust -> askStore(lookups, reader, reach, trust))
+                        .orElseGet(() -> completedFuture(null)))
+                .handle((unused, storeFailure) -> board(
+                        where(lookups, lookup -> lookup.unsettled() && (lookup.refreshing || reach != Reach.ENTRIES)),
+                        reader,
+                        storeFailure == null))
                 .thenCompose(leaders::lockAndCheckAgain);
     }
 
-    private CompletionStage<Void> askStore(List<Lookup<K, V>> lookups, Reader reader, boolean impatient, Trust trust) {
-        return read(lookups, trust).thenCompose(missed -> {
-            boolean storable = reader.data().begun().isPresent() && !impatient;
-            List<Lookup<K, V>> claiming = where(missed, lookup -> storable && !lookup.starved());
+    private Optional<Trust> begin(List<Lookup<K, V>> lookups) {
+        lookups.forEach(lookup -> lookup.moment = near.moment(lookup));
+        Optional<Trust> trust = node.coherence.trust(spec.name());
+        lookups.forEach(lookup -> lookup.beginLook(trust.orElse(null)));
+        return trust;
+    }
+
+    private CompletionStage<Void> askStore(List<Lookup<K, V>> lookups, Reader reader, Reach reach, Trust trust) {
+        for (Lookup<K, V> lookup : lookups) {
+            Flight running =
+                    reader.writing() != null || reach == Reach.THIS_NODE ? null : node.flights.stillCurrent(lookup);
+            if (running != null) {
+                lookup.follow(running);
+            } else if (filter.isPresent() && filter.get().refuses(lookup)) {
+                lookup.step = new Step.Refused();
+            }
+        }
+        return read(where(lookups, Lookup::unsettled), trust).thenCompose(missed -> {
+            boolean storable = reader.data().begun().isPresent();
+            List<Lookup<K, V>> claiming = where(
+                    missed, lookup -> storable && (lookup.refreshing || reach == Reach.ALL_NODES) && !lookup.starved());
             return claiming.isEmpty()
                     ? completedFuture(null)
                     : claim(claiming, trust)
@@ -44,30 +76,25 @@ record ReadPath<K, V>(
         });
     }
 
-    private Optional<Trust> begin(List<Lookup<K, V>> lookups) {
-        lookups.forEach(lookup -> lookup.moment = near.moment(lookup));
-        Optional<Trust> trust = node.coherence.trust(spec.name());
-        for (Lookup<K, V> lookup : lookups) {
-            lookup.trust = trust.orElse(null);
-            lookup.grant = null;
-        }
-        return trust;
-    }
-
     private CompletionStage<List<Lookup<K, V>>> read(List<Lookup<K, V>> lookups, Trust trust) {
-        return trust.vouchFor(node.store.read(Lists.transform(lookups, lookup -> lookup.id)))
-                .thenApply(stored -> {
-                    for (int i = 0; i < lookups.size(); i++) {
-                        offer(lookups.get(i), stored.get(i));
-                    }
-                    return where(lookups, Lookup::unsettled);
-                });
+        return lookups.isEmpty()
+                ? completedFuture(lookups)
+                : trust.vouchFor(node.store.read(Lists.transform(lookups, lookup -> lookup.id)))
+                        .thenApply(stored -> {
+                            for (int i = 0; i < lookups.size(); i++) {
+                                appraisal.offer(lookups.get(i), stored.get(i));
+                            }
+                            return where(lookups, Lookup::unsettled);
+                        });
     }
 
     private CompletionStage<Void> claim(List<Lookup<K, V>> lookups, Trust trust) {
-        return trust.vouchFor(node.store.claim(leaders.claims(lookups))).thenCompose(replies -> {
+        List<Claim> claims = lookups.stream()
+                .map(lookup -> Tickets.claim(lookup.id, lookup.replacing))
+                .toList();
+        return trust.vouchFor(node.store.claim(claims)).thenCompose(replies -> {
             for (int i = 0; i < lookups.size(); i++) {
-                offer(lookups.get(i), replies.get(i).bytes());
+                appraisal.offer(lookups.get(i), replies.get(i).bytes());
                 Grant.of(replies.get(i), trust).ifPresent(lookups.get(i)::granted);
             }
             // Bytes of no use may have arrived since the read. The second claim replaces them.
@@ -99,19 +126,16 @@ record ReadPath<K, V>(
         for (Lookup<K, V> lookup : lookups) {
             Grant grant = storeAnswered ? lookup.grant : null;
             lookup.grant = grant;
-            if (reader.writing() != null) {
+            if (grant == null && lookup.refreshing) {
+                lookup.step = new Step.Hit(requireNonNull(lookup.previous));
+            } else if (reader.writing() != null) {
                 lookup.step = grant != null ? new Step.LoadForCommit(grant, reader.writing()) : new Step.LoadAlone();
             } else if (grant == null && !reader.data().current()) {
                 lookup.step = new Step.LoadAlone();
             } else {
-                lookup.step = node.flights.board(lookup.id, grant, reader.arrival());
+                node.flights.board(lookup, reader.arrival());
             }
         }
         return where(lookups, lookup -> lookup.step instanceof Step.Lead);
-    }
-
-    private void offer(Lookup<K, V> lookup, Optional<byte[]> stored) {
-        lookup.replacing = stored.isPresent();
-        leaders.usable(lookup, stored).ifPresent(entry -> lookup.step = new Step.Hit(entry));
     }
 }

@@ -56,6 +56,8 @@ final class Relay {
 
     /** Keeps the outbox small while nobody relays. For a node that cannot reach the store. */
     void compact() {
+        // Nothing tells this node any more whether the database is still away.
+        stamp.endExcuse();
         compacting.join();
     }
 
@@ -83,7 +85,7 @@ final class Relay {
         Stages.whenDone(known.isEmpty() ? outbox.add(invalidations) : completedFuture(known), (added, notAdded) -> {
             List<String> rows = notAdded == null ? added : known;
             Stages.whenDone(rows.isEmpty() ? completedFuture(true) : outbox.awaited(rows), (awaited, failure) -> {
-                if ((failure == null && !awaited) || time.now() - deadline >= 0 || time.stopped()) {
+                if ((failure == null && !awaited) || time.now() - deadline >= 0) {
                     over.complete(null);
                 } else {
                     time.after(POLL, () -> poll(invalidations, rows, deadline, over));

@@ -15,6 +15,11 @@ record RosterClock(long micros, long sentAt, long receivedAt) {
         return Math.floorDiv(microsAt(nanos), 1000);
     }
 
+    /** Returns a time on the roster's clock that is no earlier than the local time. */
+    long latestMillisAt(long nanos) {
+        return Math.floorDiv(micros + (nanos - sentAt) / 1000, 1000);
+    }
+
     /** Returns a local time that is no later than the time on the roster's clock. */
     long nanosAt(long millis) {
         return sentAt + (millis * 1000 - micros) * 1000;

@@ -34,20 +34,32 @@ final class SingleRun {
                 return running;
             }
             running = run;
-            again = false;
         }
-        Stages.always(Stages.start(() -> job.get().thenRun(() -> {})), () -> {
-            boolean repeat = finish();
-            run.complete(null);
-            if (repeat) {
-                again();
-            }
-        });
+        drive(run);
         return run;
     }
 
-    private synchronized boolean finish() {
-        running = null;
-        return again;
+    /** A loop, since a job may end at once and be wanted again at once. */
+    private void drive(@Nullable CompletableFuture<Void> first) {
+        for (CompletableFuture<Void> run = first; run != null; run = finish(run)) {
+            CompletableFuture<Void> work = Stages.start(() -> job.get().thenRun(() -> {}));
+            if (!work.isDone()) {
+                CompletableFuture<Void> waiting = run;
+                Stages.always(work, () -> drive(finish(waiting)));
+                return;
+            }
+        }
+    }
+
+    /** Ends the run, and returns the next if one is wanted. */
+    private @Nullable CompletableFuture<Void> finish(CompletableFuture<Void> run) {
+        CompletableFuture<Void> next;
+        synchronized (this) {
+            next = again ? new CompletableFuture<>() : null;
+            running = next;
+            again = false;
+        }
+        run.complete(null);
+        return next;
     }
 }

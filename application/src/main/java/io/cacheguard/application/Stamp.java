@@ -25,9 +25,10 @@ final class Stamp {
     private final Duration length;
     private final Duration renewBelow;
     private final Duration excuseLimit;
+    private final Duration excuseLength;
     private final SingleRun renewal = new SingleRun(this::renewOnce);
     private volatile Series series;
-    private volatile boolean excused;
+    private volatile long excusedUntil;
 
     Stamp(Outbox outbox, Duration lease, Duration timeout, Time time) {
         this.outbox = outbox;
@@ -36,12 +37,15 @@ final class Stamp {
         this.length = lease.multipliedBy(3).dividedBy(2);
         this.renewBelow = lease.plus(lease.dividedBy(10));
         this.excuseLimit = timeout.plus(lease.dividedBy(Lease.RENEWALS_PER_LEASE));
+        // Until the next call has had time to fail too.
+        this.excuseLength = timeout.plus(lease);
+        this.excusedUntil = time.now();
         this.series = new Series(0, time.now(), false);
     }
 
     boolean covers(long now) {
         Series current = series;
-        return (current.drained() && now - current.endsAt() < 0) || excused;
+        return (current.drained() && now - current.endsAt() < 0) || now - excusedUntil < 0;
     }
 
     CompletionStage<Void> renewIfDue() {
@@ -63,8 +67,12 @@ final class Stamp {
     /** Ends the excuse, since the outbox has been read, unless it cannot be stamped. */
     void outboxRead() {
         if (time.now() - series.endsAt() < 0) {
-            excused = false;
+            endExcuse();
         }
+    }
+
+    void endExcuse() {
+        excusedUntil = time.now();
     }
 
     /** Makes a call whose failure excuses this node. One that fails long after its timeout shows a pause here instead. */
@@ -72,7 +80,7 @@ final class Stamp {
         long start = time.now();
         return call.get().whenComplete((unused, failure) -> {
             if (failure != null && time.since(start).compareTo(excuseLimit) <= 0) {
-                excused = true;
+                excusedUntil = time.now() + excuseLength.toNanos();
             }
         });
     }

@@ -9,6 +9,12 @@ sealed interface Step {
     /** Decode this entry. */
     record Hit(Entry entry) implements Step {}
 
+    /** Decode this expired entry, and perhaps start its refresh. */
+    record Stale(Entry entry, boolean refresh) implements Step {}
+
+    /** Answer that there is no such key, as the key filter says. */
+    record Refused() implements Step {}
+
     /** Wait for the flight's outcome. */
     record Follow(Flight flight) implements Step {}
 

@@ -2,25 +2,25 @@ package io.cacheguard.application;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import com.google.common.util.concurrent.MoreExecutors;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import com.google.common.util.concurrent.Uninterruptibles;
 import io.cacheguard.domain.time.Scheduler;
 import io.cacheguard.domain.time.Ticker;
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
-import java.util.function.BooleanSupplier;
 
 /**
  * A node's clock and timers.
  *
  * @param shutdown lets the remaining timers run out, and stops their thread
  */
-record Time(Ticker ticker, Scheduler scheduler, Runnable shutdown, BooleanSupplier isShutDown) {
+record Time(Ticker ticker, Scheduler scheduler, Runnable shutdown) {
 
-    private static final Duration SHUTDOWN_LIMIT = Duration.ofSeconds(4);
+    private static final Duration SHUTDOWN_LIMIT = Duration.ofSeconds(2);
 
     static Time system() {
         ScheduledThreadPoolExecutor thread = new ScheduledThreadPoolExecutor(
@@ -30,20 +30,15 @@ record Time(Ticker ticker, Scheduler scheduler, Runnable shutdown, BooleanSuppli
                         .setDaemon(true)
                         .build());
         thread.setRemoveOnCancelPolicy(true);
-        return new Time(
-                Ticker.system(),
-                (delay, task) -> schedule(thread, delay, task),
-                () -> MoreExecutors.shutdownAndAwaitTermination(thread, SHUTDOWN_LIMIT),
-                thread::isShutdown);
+        return new Time(Ticker.system(), (delay, task) -> schedule(thread, delay, task), () -> {
+            thread.shutdown();
+            // Timers that are still due after that run all the same.
+            boolean unused = Uninterruptibles.awaitTerminationUninterruptibly(thread, SHUTDOWN_LIMIT);
+        });
     }
 
     static Time given(Ticker ticker, Scheduler scheduler) {
-        return new Time(ticker, scheduler, () -> {}, () -> false);
-    }
-
-    /** Tells whether timers now run at once, so that nothing may wait by repeating one. */
-    boolean stopped() {
-        return isShutDown.getAsBoolean();
+        return new Time(ticker, scheduler, () -> {});
     }
 
     private static Scheduler.Timer schedule(ScheduledExecutorService thread, Duration delay, Runnable task) {
@@ -51,9 +46,14 @@ record Time(Ticker ticker, Scheduler scheduler, Runnable shutdown, BooleanSuppli
             Future<?> scheduled = thread.schedule(task, delay.toNanos(), NANOSECONDS);
             return () -> scheduled.cancel(false);
         } catch (RejectedExecutionException shutDown) {
-            // Every timer ends some wait, and on a closed node no wait may go on.
-            task.run();
-            return () -> {};
+            // A transaction that commits after the node has closed still has to finish its write.
+            CompletableFuture<Boolean> due = new CompletableFuture<>();
+            Stages.whenDone(due.completeOnTimeout(true, delay.toNanos(), NANOSECONDS), (run, cancelled) -> {
+                if (cancelled == null) {
+                    task.run();
+                }
+            });
+            return () -> due.cancel(false);
         }
     }
 

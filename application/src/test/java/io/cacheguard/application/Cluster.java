@@ -22,10 +22,14 @@ final class Cluster implements AutoCloseable {
 
     static final Duration LEASE = CacheGuards.DEFAULT_LEASE;
 
+    static final ThreadLocal<String> TENANT = new ThreadLocal<>();
+
     final SimulatedWorld world = new SimulatedWorld(1, 0, SimulatedWorld.Sabotage.NONE);
     final FakeClock clock = world.clock;
     final Map<Integer, String> table = new ConcurrentHashMap<>(Map.of(1, "old", 2, "other"));
     final AtomicInteger loads = new AtomicInteger();
+
+    volatile boolean originDown;
 
     private final List<Member> members = new ArrayList<>();
 
@@ -41,6 +45,8 @@ final class Cluster implements AutoCloseable {
         private Member(boolean withOutbox) {
             CacheGuards.Builder builder = CacheGuards.builder(store.around(CacheStore.class, world.store), world.locks)
                     .time(process, process)
+                    .executor(task -> process.schedule(Duration.ZERO, task))
+                    .context(Cluster::underThisTenant)
                     .listener(events::add);
             guards = (withOutbox ? builder.outbox(outbox.around(Outbox.class, world.outbox)) : builder).build();
         }
@@ -67,8 +73,16 @@ final class Cluster implements AutoCloseable {
         return add(new Member(true));
     }
 
+    /** Runs what is due now, background tasks included. */
+    void settle() {
+        clock.advance(Duration.ofMillis(1));
+    }
+
     Optional<String> load(int key) {
         loads.incrementAndGet();
+        if (originDown) {
+            throw new IllegalStateException("origin down");
+        }
         return Optional.ofNullable(table.get(key));
     }
 
@@ -91,5 +105,14 @@ final class Cluster implements AutoCloseable {
         members.add(member);
         clock.advance(Duration.ofMillis(1));
         return member;
+    }
+
+    private static Runnable underThisTenant(Runnable task) {
+        String tenant = TENANT.get();
+        return () -> {
+            TENANT.set(tenant);
+            task.run();
+            TENANT.remove();
+        };
     }
 }

@@ -21,23 +21,23 @@ final class ExpiryTest {
 
     @Test
     void aValueIsCachedForItsTtlHoweverOftenItIsRead() {
-        assertCachedFor(TTL, node.shops().ttl(TTL).absentTtl(Duration.ofSeconds(5)), 1);
+        assertCachedFor(TTL, shops().ttl(TTL).absentTtl(Duration.ofSeconds(5)), 1);
     }
 
     @Test
     void anAbsenceIsCachedForItsOwnTtl() {
-        assertCachedFor(Duration.ofSeconds(5), node.shops().ttl(TTL).absentTtl(Duration.ofSeconds(5)), -1);
+        assertCachedFor(Duration.ofSeconds(5), shops().ttl(TTL).absentTtl(Duration.ofSeconds(5)), -1);
     }
 
     @Test
     void anAbsenceIsNeverCachedForLongerThanAValue() {
-        assertCachedFor(TTL, node.shops().ttl(TTL).absentTtl(Duration.ofDays(1)), -1);
+        assertCachedFor(TTL, shops().ttl(TTL).absentTtl(Duration.ofDays(1)), -1);
     }
 
     @ParameterizedTest
     @ValueSource(longs = {1, -1})
     void theDefaultJitterSpreadsExpiryOverTheLastTenthOfTheTtl(long sign) {
-        CacheGuard<Long, String> shops = node.shops().ttl(TTL).absentTtl(TTL).build(node::load);
+        CacheGuard<Long, String> shops = shops().ttl(TTL).absentTtl(TTL).build(node::load);
         List<Long> ids =
                 LongStream.rangeClosed(1, 2000).mapToObj(id -> sign * id).toList();
         shops.getAll(ids);
@@ -66,4 +66,9 @@ final class ExpiryTest {
         shops.getAll(ids);
         return node.loads.size();
     }
+
+/** These tests read in the last millisecond of a TTL, which would otherwise bring an early refresh. */
+private CacheDefinition<Long, String> shops() {
+return node.shops().earlyRefresh(false);
+}
 }

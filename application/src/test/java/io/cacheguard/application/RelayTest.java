@@ -79,6 +79,20 @@ class RelayTest {
     }
 
     @Test
+    void anExcuseDoesNotOutlastAnOutageOfTheStore() {
+        b.outbox.set(Faults.Mode.FAIL);
+        cluster.clock.advance(LEASE);
+        outage(Faults.Mode.FAIL);
+        assertThat(writer.invalidating(List.of(1))).isCompleted();
+
+        b.outbox.set(Faults.Mode.HANG);
+        b.store.heal();
+        cluster.clock.advance(LEASE.dividedBy(2));
+
+        assertThat(reader.near.get(1)).isNull();
+    }
+
+    @Test
     void aHugeBacklogBecomesAClear() {
         leaveRows(5 * Relay.PAGE);
 

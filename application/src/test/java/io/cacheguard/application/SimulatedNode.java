@@ -147,7 +147,7 @@ final class SimulatedNode implements Transactions {
                 Optional.ofNullable(guard.nearAnswer(key, unit))
                         .ifPresentOrElse(copy -> answers.put(key, copy), () -> lookups.add(guard.lookup(key, unit)));
             }
-            resume(work, guard.read(lookups, guard.spec.loader(), unit).look(), () -> {
+            resume(work, guard.read(lookups, guard.spec.origin().loader(), unit).look(), () -> {
                 lookups.forEach(lookup -> answers.put(lookup.key, lookup.answer));
                 returned.accept(answers);
             });

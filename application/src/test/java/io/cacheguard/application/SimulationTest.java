@@ -48,7 +48,7 @@ class SimulationTest {
             schedule.sources.forEach((source, count) -> sources.merge(source, count, Integer::sum));
         }
         assertThat(sources)
-                .containsOnlyKeys(Source.values())
+                .containsOnlyKeys(Source.NEAR, Source.STORE, Source.SHARED_LOAD, Source.ORIGIN)
                 .allSatisfy((source, count) -> assertThat(count).isGreaterThan(SCHEDULES));
     }
 

@@ -97,6 +97,36 @@ class WritesTest {
     }
 
     @Test
+    void aLoadFromBeforeAClearLeavesTheTicketToTheNextLoad() {
+        CacheGuard<Integer, String> writer = b.rows();
+        CacheGuard<Integer, String> rows = a.rows();
+
+        rows.get(1, key -> {
+            writer.clear();
+            return Optional.of("old");
+        });
+
+        assertThat(a.store.calls).doesNotContain("fill", "abandon");
+    }
+
+    @Test
+    void aWriteStillReachesTheOthersAfterItsNodeHasClosed() {
+        CacheGuard<Integer, String> reader = b.rows();
+        reader.get(1);
+        cluster.table.put(1, "new");
+        try (CacheGuards closed =
+                CacheGuards.builder(cluster.world.store, cluster.world.locks).build()) {
+            CacheGuard<Integer, String> writer =
+                    closed.define("rows", Integer.class, String.class).build(cluster::load);
+            closed.close();
+
+            writer.invalidate(1);
+        }
+
+        assertThat(reader.get(1)).contains("new");
+    }
+
+    @Test
     void aRevocationThatFailsWhileTheRosterAnswersClearsTheCache() {
         CacheGuard<Integer, String> reader = b.rows();
         reader.get(1);

@@ -1,9 +1,11 @@
 package io.cacheguard.domain;
 
 import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
 /**
@@ -14,7 +16,8 @@ import java.util.function.Supplier;
  * store or the lock never fails a call: the origin answers instead.
  *
  * <p>Every read may block, for at most {@link CachePolicy#maxWait()} plus its own load, and may throw a {@link
- * CacheGuardException}: a {@link LoadFailedException} if the load that it ran or waited for threw, or a {@link
+ * CacheGuardException}: a {@link LoadFailedException} if the load that it ran or waited for threw, an {@link
+ * OverloadedException} if that load was shed, or a {@link
  * WaitAbortedException} if it gave up waiting.
  *
  * @param <K> the type of keys, which are never null
@@ -45,12 +48,31 @@ public interface CacheGuard<K, V> {
     Answer<V> answer(K key, Loader<K, V> loader);
 
     /**
+     * Like {@link #get(Object)}, but holds no thread while it waits. A load that falls to it runs on one of the node's
+     * background threads, and so may the future's dependants. Inside a transaction, whose data only its own thread sees, it
+     * reads on that thread before it returns.
+     */
+    default CompletableFuture<Optional<V>> getAsync(K key) {
+        return answerAsync(key).thenApply(Answer::value);
+    }
+
+    /** Like {@link #getAsync}, and tells where the result came from. */
+    CompletableFuture<Answer<V>> answerAsync(K key);
+
+    /**
      * Returns the values of those keys that have one, in the order asked for. The keys that this call has to load go to
      * the origin together if the loader is a {@link BatchLoader}.
      *
      * @throws IllegalArgumentException if there are more than {@link #MAX_BATCH} keys
      */
-    Map<K, V> getAll(Collection<? extends K> keys);
+    default Map<K, V> getAll(Collection<? extends K> keys) {
+        Map<K, V> values = new LinkedHashMap<>();
+        answerAll(keys).forEach((key, answer) -> answer.value().ifPresent(value -> values.put(key, value)));
+        return values;
+    }
+
+    /** Like {@link #getAll}, with an answer for every key. */
+    Map<K, Answer<V>> answerAll(Collection<? extends K> keys);
 
     /**
      * Tells every node that the key's value has changed at the origin. Call it after the write. Once it returns, no

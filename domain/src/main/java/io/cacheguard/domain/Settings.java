@@ -22,6 +22,17 @@ public final class Settings {
         return name;
     }
 
+    /** Like {@link #duration}, for a setting that zero turns off. */
+    public static Duration durationOrZero(String setting, Duration value) {
+        return value.isZero() ? value : duration(setting, value);
+    }
+
+    public static void atLeast(String setting, long value, long least) {
+        if (value < least) {
+            throw new IllegalArgumentException("%s must be at least %d, but is %d".formatted(setting, least, value));
+        }
+    }
+
     /** Returns the duration if it is between a millisecond and a hundred years. */
     public static Duration duration(String setting, Duration value) {
         if (value.compareTo(SHORTEST) < 0 || value.compareTo(LONGEST) > 0) {

@@ -24,7 +24,7 @@ record Slot(
     }
 
     Slot withTicket(Ticket next, long end) {
-        return new Slot(bytes, bytesEnd, next, end);
+        return new Slot(bytes, bytesEnd, next, Math.max(end, ticketEnd));
     }
 
     Slot withoutTicket() {

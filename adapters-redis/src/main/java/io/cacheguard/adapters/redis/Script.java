@@ -1,5 +1,8 @@
 package io.cacheguard.adapters.redis;
 
+import java.util.function.Function;
+import io.lettuce.core.cluster.api.async.RedisClusterAsyncCommands;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
@@ -74,12 +77,16 @@ final class Script {
         }
 
         CompletionStage<List<Object>> sendOn(Link link) {
+return link.send(command());
+}
+
+Function<RedisClusterAsyncCommands<byte[], byte[]>, CompletionStage<List<Object>>> command() {
             byte[][] allKeys = keys.toArray(byte[][]::new);
             byte[][] allArgs = args.toArray(byte[][]::new);
-            return link.send(redis -> redis.<List<Object>>evalsha(digest, ScriptOutputType.MULTI, allKeys, allArgs)
+            return redis -> redis.<List<Object>>evalsha(digest, ScriptOutputType.MULTI, allKeys, allArgs)
                     .exceptionallyCompose(failure -> failure instanceof RedisNoScriptException
                             ? redis.eval(source, ScriptOutputType.MULTI, allKeys, allArgs)
-                            : failedFuture(failure)));
+                            : failedFuture(failure));
         }
     }
 }

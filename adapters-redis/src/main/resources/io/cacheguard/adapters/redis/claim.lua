@@ -9,10 +9,13 @@ for i = 1, #KEYS, 2 do
   if result[i] and not replacing then
     result[i + 1] = false
   else
+    local known = made[key]
     -- With the time in it, a replayed command cannot bring a revoked ticket back.
     made[key] = made[key] or result[i + 1] or (ARGV[1] .. '-' .. i .. '-' .. time[1] .. '-' .. time[2])
+    if not (known or result[i + 1]) or redis.call('PTTL', key) < tonumber(lifetime) then
+      redis.call('SET', key, made[key], 'PX', lifetime)
+    end
     result[i + 1] = made[key]
-    redis.call('SET', key, made[key], 'PX', lifetime)
   end
 end
 return result

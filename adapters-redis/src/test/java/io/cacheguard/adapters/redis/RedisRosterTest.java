@@ -1,5 +1,7 @@
 package io.cacheguard.adapters.redis;
 
+import io.cacheguard.benchmarks.contender.Node;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -92,4 +94,27 @@ class RedisRosterTest extends RosterContract {
 
         await().untilAsserted(() -> assertThat(a.announcements).containsExactly(real));
     }
+
+@Test
+void aDemotedMasterIsLeftForWhateverItsAddressLeadsTo() {
+try (RedisServer redis = RedisServer.start()) {
+Node a = nodeOf(RedisStore.connect("redis://127.0.0.1:" + redis.port(), namespace));
+redis.command("REPLICAOF", "127.0.0.1", "" + REDIS.port());
+
+assertThatThrownBy(() -> a.renew(Position.NONE)).hasMessageContaining("READONLY");
+
+await().untilAsserted(() -> assertThat(a.disconnections).hasPositiveValue());
+}
+}
+
+@Test
+void aSilentSubscriptionIsReplacedThoughNoCommandIsSent() {
+try (FaultProxy link = FaultProxy.to(REDIS.port())) {
+Node a = nodeOf(RedisStore.connect("redis://127.0.0.1:" + link.port(), namespace));
+
+link.stall();
+
+await().untilAsserted(() -> assertThat(a.disconnections).hasPositiveValue());
+}
+}
 }

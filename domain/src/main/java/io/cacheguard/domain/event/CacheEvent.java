@@ -15,6 +15,15 @@ public sealed interface CacheEvent {
     /** One call of the loader threw. */
     record LoadFailed(String cache, int keys, Duration took, Throwable cause) implements CacheEvent {}
 
+    /** One call of the loader was refused by the origin limit. */
+    record Shed(String cache, int keys) implements CacheEvent {}
+
+    /** A key filter has been built from the origin's keys, and is in use. */
+    record FilterBuilt(String cache, long keys, Duration took) implements CacheEvent {}
+
+    /** So many of the pinned keys have been warmed. */
+    record Warmed(String cache, int keys, int total) implements CacheEvent {}
+
     /** A load ran past its limit, and no longer keeps others waiting. */
     record LoadOverdue(String cache) implements CacheEvent {}
 

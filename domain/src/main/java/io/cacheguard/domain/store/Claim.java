@@ -6,7 +6,7 @@ import java.time.Duration;
 /**
  * A request for a key's ticket.
  *
- * @param lifetime how long the ticket lasts from now on, whether it is new or not
+ * @param lifetime how long the ticket lasts at least from now on, whether it is new or not
  * @param replacing whether the ticket is wanted even if the key has bytes
  */
 public record Claim(CacheKey key, Duration lifetime, boolean replacing) {}

@@ -166,10 +166,13 @@ public abstract class CacheStoreContract {
     }
 
     @Test
-    void aTicketLastsAsLongAsItsLatestClaimAsks() {
+    void aTicketLastsAsLongAsItsLongestClaimAsks() {
         CacheStore a = node();
         CacheKey extended = new CacheKey("shops", "extended");
-        Ticket kept = done(a.claim(List.of(new Claim(extended, SHORT, false), new Claim(extended, LONG, false))))
+        Ticket kept = done(a.claim(List.of(
+                        new Claim(extended, SHORT, false),
+                        new Claim(extended, LONG, false),
+                        new Claim(extended, SHORT.plusMillis(1), false))))
                 .get(0)
                 .ticket()
                 .orElseThrow();

@@ -1,0 +1,60 @@
+package io.cacheguard.application;
+
+import io.cacheguard.domain.CachePolicy;
+
+/** Says what an entry is still good for. Times are milliseconds on the roster's clock. */
+record Freshness(CachePolicy policy) {
+
+    /** Stands for the round trips around a load, so that even a very quick one is begun in time. */
+    private static final long REFRESH_OVERHEAD_MILLIS = 25;
+
+    /** Any earlier, and not one call in a hundred million would be drawn. */
+    private static final int MAX_LEAD_IN_REFRESH_TIMES = 20;
+
+    enum State {
+        FRESH,
+        /** To be served while it is refreshed in the background. */
+        IN_GRACE,
+        /** To be served only if a load fails. */
+        FOR_ERRORS,
+        USELESS
+    }
+
+    State of(Entry entry, long now) {
+        long overdue = now - entry.expiry();
+        if (overdue < 0) {
+            return State.FRESH;
+        } else if (overdue >= retention(entry)) {
+            return State.USELESS;
+        }
+        return overdue < policy.stale().grace().toMillis() ? State.IN_GRACE : State.FOR_ERRORS;
+    }
+
+    /** Returns how long the store keeps the entry after its expiry. */
+    long retention(Entry entry) {
+        return entry.exact()
+                ? 0
+                : Math.max(
+                        policy.stale().grace().toMillis(),
+                        policy.stale().ifError().toMillis());
+    }
+
+    static long refreshTime(Entry entry) {
+        return entry.loadTime().toMillis() + REFRESH_OVERHEAD_MILLIS;
+    }
+
+    /** Returns how long before its expiry the entry may be refreshed: a small part of its TTL, however busy its key. */
+    long refreshWindow(Entry entry) {
+        if (!policy.earlyRefresh() || entry.exact()) {
+            return 0;
+        }
+        long ttl = Math.min(policy.ttl().toMillis(), (entry.absent() ? policy.absentTtl() : policy.ttl()).toMillis());
+        long takes = refreshTime(entry);
+        return Math.min(Math.min(MAX_LEAD_IN_REFRESH_TIMES * takes, ttl / 2), Math.max(ttl / 10, 3 * takes));
+    }
+
+    /** XFetch: a call's chance of being the one to refresh grows exponentially towards the expiry. */
+    static boolean drawn(long remaining, long refreshTime, double random) {
+        return -refreshTime * Math.log(random) >= remaining;
+    }
+}

@@ -1,0 +1,61 @@
+package io.cacheguard.application;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import java.util.LinkedHashSet;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** A fair semaphore whose waiters hold no thread, which Resilience4j's bulkhead does not offer. */
+final class Places {
+
+    private static final int MAX_WAITERS = 10_000;
+
+    private record Waiter(CompletableFuture<Boolean> granted) {}
+
+    private final Set<Waiter> waiters = new LinkedHashSet<>();
+    private int free;
+
+    Places(int count) {
+        this.free = count;
+    }
+
+    /** Completes with true when a place is the caller's. To stop waiting, complete it with false. */
+    CompletableFuture<Boolean> request() {
+        Waiter waiter = new Waiter(new CompletableFuture<>());
+        synchronized (this) {
+            if (free > 0) {
+                free--;
+                return completedFuture(true);
+            }
+            if (waiters.size() >= MAX_WAITERS) {
+                return completedFuture(false);
+            }
+            waiters.add(waiter);
+        }
+        Stages.always(waiter.granted(), () -> forget(waiter));
+        return waiter.granted();
+    }
+
+    void release() {
+        CompletableFuture<Boolean> next;
+        do {
+            next = nextOrFree();
+        } while (next != null && !next.complete(true));
+    }
+
+    private synchronized @Nullable CompletableFuture<Boolean> nextOrFree() {
+        if (waiters.isEmpty()) {
+            free++;
+            return null;
+        }
+        Waiter first = waiters.iterator().next();
+        waiters.remove(first);
+        return first.granted();
+    }
+
+    private synchronized void forget(Waiter waiter) {
+        waiters.remove(waiter);
+    }
+}
