@@ -44,6 +44,11 @@ have_postgres() {
   return 1
 }
 
+# Looks where the testkit's MariaDbServer does.
+have_mariadb() {
+  have mariadb-install-db && { have mariadbd || have /usr/sbin/mariadbd; }
+}
+
 require_redis() {
   have_redis || install_server Redis redis-server redis redis-server
   have_redis || fail "redis-server and redis-cli are still not on the PATH."
@@ -54,7 +59,13 @@ require_postgres() {
   have_postgres || fail "postgres is still not on the PATH."
 }
 
-# install_server NAME APT_PACKAGE HOMEBREW_FORMULA CONDA_PACKAGE
+# conda-forge has no MariaDB server: its package of that name is a Python client.
+require_mariadb() {
+  have_mariadb || install_server MariaDB mariadb-server mariadb
+  have_mariadb || fail "mariadbd and mariadb-install-db are still not on the PATH."
+}
+
+# install_server NAME APT_PACKAGE HOMEBREW_FORMULA [CONDA_PACKAGE]
 # Asks for a sudo password only if there is no other way.
 install_server() {
   local conda
@@ -66,7 +77,7 @@ install_server() {
   elif have brew; then
     say "$1 is missing. Installing $3 with Homebrew."
     brew install "$3"
-  elif [ -n "$conda" ]; then
+  elif [ -n "$conda" ] && [ -n "${4:-}" ]; then
     say "$1 is missing. Installing $4 from conda-forge into $conda_prefix."
     local action=create
     [ -d "$conda_prefix/conda-meta" ] && action=install
@@ -74,7 +85,7 @@ install_server() {
   elif have apt-get && have sudo; then
     install_with_apt "$1" "$2" sudo
   else
-    fail "$1 is missing, and neither apt, Homebrew nor conda can be used here. Install it and put it on the PATH."
+    fail "$1 is missing, and neither apt, Homebrew nor conda can install it here. Install it and put it on the PATH."
   fi
 }
 

@@ -78,6 +78,20 @@ class ServersTest {
     }
 
     @Test
+    void mariaDbLetsInOnlyItsOwnUser() throws SQLException {
+        try (MariaDbServer mariaDb = MariaDbServer.start();
+                Connection db = DriverManager.getConnection(mariaDb.jdbcUrl(), mariaDb.username(), mariaDb.password());
+                Statement statement = db.createStatement()) {
+            statement.execute("create table shop (name text)");
+
+            assertThat(statement.executeUpdate("insert into shop values ('Tea')"))
+                    .isOne();
+            assertThatThrownBy(() -> DriverManager.getConnection(mariaDb.jdbcUrl(), "root", ""))
+                    .hasMessageContaining("Access denied");
+        }
+    }
+
+    @Test
     void zooKeeperRestartsOnTheSamePort() throws IOException {
         try (ZooKeeperServer zooKeeper = ZooKeeperServer.start()) {
             zooKeeper.kill();
