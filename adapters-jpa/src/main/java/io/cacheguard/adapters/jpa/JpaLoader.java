@@ -3,7 +3,11 @@ package io.cacheguard.adapters.jpa;
 import static java.util.Objects.requireNonNull;
 
 import io.cacheguard.domain.BatchLoader;
+import io.cacheguard.domain.CacheGuard;
+import io.cacheguard.domain.Subscription;
+import io.cacheguard.domain.WriteSource;
 import jakarta.persistence.EntityManagerFactory;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,11 +17,6 @@ import org.hibernate.CacheMode;
 import org.hibernate.Hibernate;
 import org.hibernate.Session;
 import org.hibernate.SessionCheckMode;
-import org.hibernate.engine.spi.SessionFactoryImplementor;
-import org.hibernate.metamodel.mapping.CompositeIdentifierMapping;
-import org.hibernate.persister.entity.EntityPersister;
-import org.hibernate.type.descriptor.java.JavaType;
-import org.springframework.util.ClassUtils;
 
 /**
  * Loads entities by id and maps them to the values that a cache holds, with one query for up to 1,000 keys.
@@ -25,20 +24,25 @@ import org.springframework.util.ClassUtils;
  * <p>Inside a Spring transaction it reads through that transaction's persistence context, and so sees what {@code
  * EntityManager.find} would. Anywhere else it opens a context of its own. It never uses the second-level cache.
  *
+ * <p>A cache that is built on it is invalidated by the entity's writes, as {@link JpaWrites} describes.
+ *
  * @param <K> the type of the entity's id
  * @param <V> the type of values
  */
-public final class JpaLoader<K, V> implements BatchLoader<K, V> {
+public final class JpaLoader<K, V> implements BatchLoader<K, V>, WriteSource<K> {
 
     /** Long lists of composite ids overflow a database's parser. Hibernate splits further where a dialect needs it. */
     private static final int KEYS_PER_QUERY = 1_000;
 
     private final PersistenceContexts contexts;
+    private final WriteSource<K> writes;
     private final Class<?> entity;
     private final Function<Object, V> toValue;
 
-    private JpaLoader(PersistenceContexts contexts, Class<?> entity, Function<Object, V> toValue) {
+    private JpaLoader(
+            PersistenceContexts contexts, WriteSource<K> writes, Class<?> entity, Function<Object, V> toValue) {
         this.contexts = contexts;
+        this.writes = writes;
         this.entity = entity;
         this.toValue = toValue;
     }
@@ -53,13 +57,9 @@ public final class JpaLoader<K, V> implements BatchLoader<K, V> {
      */
     public static <E, K, V> JpaLoader<K, V> of(
             EntityManagerFactory factory, Class<E> entity, Class<K> idType, Function<? super E, ? extends V> toValue) {
-        Class<?> actual = idTypeOf(factory, entity);
-        if (actual != ClassUtils.resolvePrimitiveIfNecessary(idType)) {
-            throw new IllegalArgumentException("The id of %s is a %s, but idType is %s"
-                    .formatted(entity.getName(), actual.getName(), idType.getName()));
-        }
         return new JpaLoader<>(
                 new PersistenceContexts(factory),
+                JpaWrites.of(factory, entity, idType),
                 entity,
                 row -> requireNonNull(toValue.apply(entity.cast(row)), () -> "toValue gave null for a " + entity));
     }
@@ -79,6 +79,16 @@ public final class JpaLoader<K, V> implements BatchLoader<K, V> {
         });
     }
 
+    @Override
+    public Subscription reportTo(CacheGuard<K, ?> cache) {
+        return writes.reportTo(cache);
+    }
+
+    @Override
+    public void reportPending(Collection<? extends K> keys) {
+        writes.reportPending(keys);
+    }
+
     private void loadInto(Map<K, V> values, Session session, List<K> ids) {
         // One row per id, in order, with null for an absent one. The session check finds writes not yet flushed.
         List<?> rows = session.findMultiple(entity, ids, SessionCheckMode.ENABLED, CacheMode.IGNORE);
@@ -88,20 +98,5 @@ public final class JpaLoader<K, V> implements BatchLoader<K, V> {
                 values.put(ids.get(i), toValue.apply(row));
             }
         }
-    }
-
-    /** Asks Hibernate, because JPA's metamodel erases the type of an id that a generic superclass declares. */
-    private static Class<?> idTypeOf(EntityManagerFactory factory, Class<?> entity) {
-        EntityPersister mapping = factory.unwrap(SessionFactoryImplementor.class)
-                .getMappingMetamodel()
-                .findEntityDescriptor(entity);
-        if (mapping == null) {
-            throw new IllegalArgumentException(
-                    "%s is not an entity of the persistence unit '%s'".formatted(entity.getName(), factory.getName()));
-        }
-        JavaType<?> id = mapping.getIdentifierMapping() instanceof CompositeIdentifierMapping composite
-                ? composite.getMappedIdEmbeddableTypeDescriptor().getJavaType()
-                : mapping.getIdentifierMapping().getJavaType();
-        return ClassUtils.resolvePrimitiveIfNecessary(id.getJavaTypeClass());
     }
 }

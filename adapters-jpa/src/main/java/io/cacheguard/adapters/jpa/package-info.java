@@ -1,4 +1,4 @@
-/** Loaders for JPA entities, on Hibernate. */
+/** Loaders and invalidation on commit for JPA entities, on Hibernate; and the outbox, which needs only JDBC. */
 @NullMarked
 package io.cacheguard.adapters.jpa;
 
