@@ -60,13 +60,17 @@ record Adapters(CacheGuardProperties settings, BeanFactory beans, Environment en
     }
 
     String namespace() {
-        String name = Stream.of(settings.namespace(), environment.getProperty("spring.application.name"))
+        return Settings.name("cacheguard.namespace", namespaceAsGiven());
+    }
+
+    /** It is empty if nothing gives one, which matters only to an adapter that shares a server. */
+    String namespaceAsGiven() {
+        return Stream.of(settings.namespace(), environment.getProperty("spring.application.name"))
                 .filter(StringUtils::hasText)
                 .findFirst()
                 .orElseGet(() -> AutoConfigurationPackages.has(beans)
                         ? AutoConfigurationPackages.get(beans).get(0)
                         : "");
-        return Settings.name("cacheguard.namespace", name);
     }
 
     private LettuceConnectionFactory redisSettings() {

@@ -20,6 +20,8 @@ import org.springframework.util.unit.DataSize;
  *     spring.application.name, or else the application's package
  * @param holdTime how long the lock of a node that died stays taken
  * @param backendTimeout how long a call waits for the store or the lock before it goes on without
+ * @param lease how long a node trusts its own copies without hearing from the store, and so how long a node that died
+ *     delays writers
  * @param local the in-process store
  * @param zookeeper the ZooKeeper lock
  */
@@ -30,6 +32,7 @@ record CacheGuardProperties(
         @Nullable String namespace,
         @Nullable Duration holdTime,
         @Nullable Duration backendTimeout,
+        @Nullable Duration lease,
         @DefaultValue Local local,
         @DefaultValue Zookeeper zookeeper) {
 
@@ -58,6 +61,10 @@ record CacheGuardProperties(
     Duration holdTimeOrDefault() {
         return Settings.duration(
                 "cacheguard.hold-time", Objects.requireNonNullElse(holdTime, LockProvider.DEFAULT_HOLD_TIME));
+    }
+
+    Duration leaseOrDefault() {
+        return Settings.duration("cacheguard.lease", Objects.requireNonNullElse(lease, CacheGuards.DEFAULT_LEASE));
     }
 
     Duration backendTimeoutOrDefault() {

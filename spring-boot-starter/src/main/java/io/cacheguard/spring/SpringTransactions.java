@@ -1,78 +1,126 @@
 package io.cacheguard.spring;
 
+import static org.springframework.transaction.support.TransactionSynchronizationManager.isActualTransactionActive;
+import static org.springframework.transaction.support.TransactionSynchronizationManager.isSynchronizationActive;
+
+import io.cacheguard.domain.time.Ticker;
+import io.cacheguard.domain.transaction.Snapshot;
 import io.cacheguard.domain.transaction.Transaction;
 import io.cacheguard.domain.transaction.Transactions;
-import java.util.ArrayDeque;
+import java.util.List;
 import java.util.Optional;
-import java.util.Queue;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
-/** The transactions of any of Spring's thread-bound transaction managers. */
+/**
+ * The transactions of any of Spring's thread-bound transaction managers.
+ *
+ * <p>A loader sees the origin through the thread's transactions, and through the resources that are bound to it, which
+ * can precede and outlive them. A snapshot is as old as the oldest of these.
+ */
+@SuppressWarnings("ThreadLocalUsage") // Each application in a JVM follows transactions for itself.
 final class SpringTransactions implements Transactions {
+
+    private static final Optional<Transaction> OVER = Optional.of(SpringTransaction.over());
+
+    private final Ticker ticker;
+    private final Views views = new Views();
+    private final ThreadLocal<@Nullable SpringTransaction> innermost = new ThreadLocal<>();
+    private final ThreadLocal<@Nullable Start> request = new ThreadLocal<>();
+
+    SpringTransactions(Ticker ticker) {
+        this.ticker = ticker;
+    }
 
     @Override
     public Optional<Transaction> current() {
-        if (!TransactionSynchronizationManager.isActualTransactionActive()) {
+        if (!isActualTransactionActive()) {
             return Optional.empty();
         }
-        if (!TransactionSynchronizationManager.isSynchronizationActive()) {
-            // Spring is running the last callbacks of a transaction, whose resources are still bound.
-            return Optional.of(action -> action.accept(Transaction.End.UNKNOWN));
-        }
-        // Spring suspends and resumes synchronizations with their transaction, so they identify it.
-        for (TransactionSynchronization registered : TransactionSynchronizationManager.getSynchronizations()) {
-            if (registered instanceof Synchronized known) {
-                return Optional.of(known);
-            }
-        }
-        Synchronized transaction = new Synchronized();
-        TransactionSynchronizationManager.registerSynchronization(transaction);
-        return Optional.of(transaction);
+        // Without synchronization, Spring is running the last callbacks of a transaction whose resources are still
+        // bound.
+        return isSynchronizationActive() ? Optional.of(running()) : OVER;
     }
 
-    private static final class Synchronized implements Transaction, TransactionSynchronization {
+    @Override
+    public Snapshot snapshot() {
+        Optional<Transaction> current = current();
+        if (current.filter(Transaction::ended).isPresent()) {
+            return Snapshot.UNKNOWN;
+        }
+        SpringTransaction transaction = innermost();
+        List<BoundResource> resources = BoundResource.all();
+        Start now = now();
+        Start oldest = transaction == null ? now : transaction.viewStart(now);
+        // Only a transaction that writes will either commit or discard what was changed in memory.
+        boolean writing = current.filter(open -> !open.readOnly()).isPresent();
+        for (BoundResource resource : resources) {
+            oldest = oldest.earlier(
+                    !writing && resource.hasChanges() ? Start.UNKNOWN : views.startOf(resource, scopeStart(), now));
+        }
+        return new Snapshot(
+                oldest.ageAt(now), transaction != null || resources.stream().anyMatch(BoundResource::holdsConnection));
+    }
 
-        private final Queue<Consumer<End>> actions = new ArrayDeque<>();
-        private @Nullable End end;
+    /** Call it just before a transaction or a request begins. Whatever is bound later is younger than the result. */
+    Start beforeScope() {
+        Start now = now();
+        BoundResource.all().forEach(resource -> views.pin(resource, scopeStart(), now));
+        return now;
+    }
 
-        @Override
-        public void whenEnded(Consumer<End> action) {
-            if (end != null) {
-                action.accept(end);
-            } else {
-                actions.add(action);
+    /** Call it once a transaction has begun. */
+    void began(Start start) {
+        if (isActualTransactionActive() && isSynchronizationActive()) {
+            SpringTransaction transaction = running();
+            transaction.began(start);
+            if (transaction.readsUncommitted()) {
+                BoundResource.all().forEach(views::distrust);
             }
         }
+    }
 
-        /** First, so that whatever the application announces after a commit finds the caches up to date. */
-        @Override
-        public int getOrder() {
-            return HIGHEST_PRECEDENCE;
-        }
+    void requestBegins() {
+        request.set(beforeScope());
+    }
 
-        @Override
-        public void afterCommit() {
-            ended(End.COMMITTED);
-        }
+    void requestEnded() {
+        request.remove();
+    }
 
-        @Override
-        public void afterCompletion(int status) {
-            ended(
-                    switch (status) {
-                        case STATUS_COMMITTED -> End.COMMITTED;
-                        case STATUS_ROLLED_BACK -> End.ROLLED_BACK;
-                        default -> End.UNKNOWN;
-                    });
+    /** Returns a time before which none of the thread's resources was bound, other than those that are pinned. */
+    private Start scopeStart() {
+        SpringTransaction transaction = innermost();
+        if (transaction != null) {
+            return transaction.start();
         }
+        Start start = request.get();
+        return start != null ? start : Start.UNKNOWN;
+    }
 
-        private void ended(End how) {
-            end = how;
-            for (Consumer<End> action = actions.poll(); action != null; action = actions.poll()) {
-                action.accept(how);
-            }
+    /** Spring tells a synchronization when its transaction is suspended, so any that runs then is one not yet met. */
+    private SpringTransaction running() {
+        SpringTransaction known = innermost();
+        if (known != null && !known.suspended()) {
+            return known;
         }
+        SpringTransaction met = SpringTransaction.ofThisThread(known, this::innermost);
+        TransactionSynchronizationManager.registerSynchronization(met);
+        innermost.set(met);
+        return met;
+    }
+
+    /** Also forgets those that have completed, which under JTA they may have done on another thread. */
+    private @Nullable SpringTransaction innermost() {
+        SpringTransaction transaction = innermost.get();
+        while (transaction != null && transaction.completed()) {
+            transaction = transaction.outer();
+            innermost.set(transaction);
+        }
+        return transaction;
+    }
+
+    private Start now() {
+        return Start.at(ticker.nanos());
     }
 }

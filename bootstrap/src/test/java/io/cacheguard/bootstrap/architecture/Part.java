@@ -63,6 +63,9 @@ record Part(String folder, String root, List<String> allowed) {
             DOMAIN.root,
             "jakarta.persistence",
             "org.hibernate",
+            "javax.sql",
+            "org.springframework.dao",
+            "org.springframework.jdbc",
             "org.springframework.orm",
             "org.springframework.transaction",
             "org.springframework.util");
@@ -76,6 +79,11 @@ record Part(String folder, String root, List<String> allowed) {
             "io.lettuce",
             "org.redisson",
             "org.apache.curator",
+            "javax.sql",
+            "jakarta.persistence",
+            "jakarta.servlet",
+            "org.hibernate",
+            "com.zaxxer.hikari",
             "io.micrometer",
             "org.slf4j");
     static final Part BOOTSTRAP = of(
