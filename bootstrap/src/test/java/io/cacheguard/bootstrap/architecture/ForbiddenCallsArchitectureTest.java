@@ -16,10 +16,11 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** What main code may not do. An access is a call, a method reference or the use of a field. */
 final class ForbiddenCallsArchitectureTest {
 
-    /** Exceptions and streams in memory do no I/O. */
-    private static final String IO_TYPES = "(?!.*Exception$|java\\.io\\.(Serial|ByteArray|String|Closeable))"
-            + "(java\\.(io|net|sql|rmi|nio\\.file|nio\\.channels)|javax\\.(net|sql)|com\\.google\\.common\\.io)\\..*"
-            + "|java\\.lang\\.Process.*";
+    /** Exceptions, URIs and streams in memory do no I/O. */
+    private static final String IO_TYPES =
+            "(?!.*Exception$|java\\.net\\.URI$|java\\.io\\.(Serial|ByteArray|String|Closeable))"
+                    + "(java\\.(io|net|sql|rmi|nio\\.file|nio\\.channels)|javax\\.(net|sql)|com\\.google\\.common\\.io)\\..*"
+                    + "|java\\.lang\\.Process.*";
 
     private static final ArchRule NO_IO = noClasses()
             .that()
@@ -89,6 +90,7 @@ final class ForbiddenCallsArchitectureTest {
                 "Object text = java.nio.file.Path.of(\"x\");",
                 "java.io.File file;",
                 "java.net.Socket socket;",
+                "java.net.URL url;",
                 "java.sql.Connection connection;",
                 "void log() { System.out.println(); }",
                 "Object child = new ProcessBuilder();"
