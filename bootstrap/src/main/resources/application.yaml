@@ -18,7 +18,7 @@ spring:
     hikari:
       connection-timeout: 5000
       validation-timeout: 2000
-  flyway.locations: classpath:db/schema,classpath:db/samples/{vendor}
+  flyway.locations: classpath:db/schema,classpath:db/outbox/{vendor},classpath:db/samples/{vendor}
   jpa:
     open-in-view: false
     hibernate.ddl-auto: validate

@@ -3,6 +3,7 @@ package io.cacheguard.bootstrap.shop;
 import org.mapstruct.Mapper;
 import org.mapstruct.Mapping;
 import org.mapstruct.MappingConstants.ComponentModel;
+import org.mapstruct.MappingTarget;
 import org.mapstruct.ReportingPolicy;
 
 @Mapper(componentModel = ComponentModel.SPRING, unmappedTargetPolicy = ReportingPolicy.ERROR)
@@ -10,7 +11,8 @@ interface ShopMapper {
 
     Shop toShop(ShopEntity entity);
 
-    Shop toShop(long id, ShopDetails details);
+    @Mapping(target = "id", ignore = true)
+    void overwrite(@MappingTarget ShopEntity entity, ShopDetails details);
 
     @Mapping(target = "id", ignore = true)
     ShopEntity toNewEntity(ShopDetails details);

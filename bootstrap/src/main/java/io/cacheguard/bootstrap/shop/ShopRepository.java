@@ -1,21 +1,18 @@
 package io.cacheguard.bootstrap.shop;
 
-import org.jspecify.annotations.Nullable;
-import org.springframework.data.jpa.repository.Modifying;
-import org.springframework.data.jpa.repository.Query;
+import jakarta.persistence.LockModeType;
+import java.util.Optional;
+import org.springframework.data.jpa.repository.Lock;
 import org.springframework.data.repository.Repository;
 
-/** Each write is one statement that counts its rows, so no rival can come between a check and a change. */
+/** Writes go through entities. A bulk statement does not say which shops it changed, and would clear the whole cache. */
 interface ShopRepository extends Repository<ShopEntity, Long> {
 
     ShopEntity save(ShopEntity entity);
 
-    @Modifying
-    @Query(
-            "update ShopEntity set name = :name, address = :address, avgPrice = :avgPrice, score = :score where id = :id")
-    int update(long id, String name, @Nullable String address, long avgPrice, @Nullable Double score);
+    /** Locks the row, so that no rival can come between the check and a change. */
+    @Lock(LockModeType.PESSIMISTIC_WRITE)
+    Optional<ShopEntity> findForUpdateById(long id);
 
-    @Modifying
-    @Query("delete from ShopEntity where id = :id")
-    int delete(long id);
+    void delete(ShopEntity entity);
 }

@@ -13,8 +13,8 @@ import org.springframework.transaction.annotation.Transactional;
 /**
  * Reads shops through the guard and writes them to the database.
  *
- * <p>Reads take no transaction: a hit then needs no connection, and a miss is loaded for everyone. A write invalidates
- * inside its transaction, which takes effect with the commit.
+ * <p>Reads take no transaction: a hit then needs no connection, and a miss is loaded for everyone. Writes need not call
+ * the guard, since the loader reports each changed entity, whose key is invalidated with the commit.
  */
 @Service
 public class Shops {
@@ -42,24 +42,22 @@ public class Shops {
 
     @Transactional
     public Shop create(ShopDetails details) {
-        Shop shop = mapper.toShop(repository.save(mapper.toNewEntity(details)));
-        guard.invalidate(shop.id()); // Its absence may be cached.
-        return shop;
+        return mapper.toShop(repository.save(mapper.toNewEntity(details)));
     }
 
     /** Returns the shop as written, or nothing if there is none with this id. */
     @Transactional
     public Optional<Shop> replace(long id, ShopDetails details) {
-        int rows = repository.update(id, details.name(), details.address(), details.avgPrice(), details.score());
-        guard.invalidate(id);
-        return rows == 0 ? Optional.empty() : Optional.of(mapper.toShop(id, details));
+        Optional<ShopEntity> row = repository.findForUpdateById(id);
+        row.ifPresent(entity -> mapper.overwrite(entity, details));
+        return row.map(mapper::toShop);
     }
 
     /** Returns whether there was a shop with this id. */
     @Transactional
     public boolean delete(long id) {
-        int rows = repository.delete(id);
-        guard.invalidate(id);
-        return rows > 0;
+        Optional<ShopEntity> row = repository.findForUpdateById(id);
+        row.ifPresent(repository::delete);
+        return row.isPresent();
     }
 }
