@@ -40,7 +40,22 @@
     </dependency>
     <dependency>
       <groupId>io.cacheguard</groupId>
+      <artifactId>cacheguard-adapters-jpa</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.cacheguard</groupId>
+      <artifactId>cacheguard-spring-boot-starter</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.cacheguard</groupId>
       <artifactId>cacheguard-testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-starter-data-jpa</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>

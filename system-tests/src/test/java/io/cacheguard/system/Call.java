@@ -11,7 +11,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.locks.LockSupport;
 
 /** A call that runs on a thread of its own. */
-final class Call<T> {
+public final class Call<T> {
 
     private final CompletableFuture<T> outcome = new CompletableFuture<>();
     private final Thread thread;
@@ -33,17 +33,17 @@ final class Call<T> {
         thread.start();
     }
 
-    static <T> Call<T> start(Callable<T> action) {
+    public static <T> Call<T> start(Callable<T> action) {
         return new Call<>(new CountDownLatch(0), action);
     }
 
     /** Starts the action on so many threads at once. */
-    static <T> List<Call<T>> start(int threads, Callable<T> action) {
+    public static <T> List<Call<T>> start(int threads, Callable<T> action) {
         return together(Collections.nCopies(threads, action));
     }
 
     /** Lets the actions begin only when all have their threads. */
-    static <T> List<Call<T>> together(List<Callable<T>> actions) {
+    public static <T> List<Call<T>> together(List<Callable<T>> actions) {
         CountDownLatch go = new CountDownLatch(1);
         List<Call<T>> calls =
                 actions.stream().map(action -> new Call<>(go, action)).toList();
@@ -51,7 +51,7 @@ final class Call<T> {
         return calls;
     }
 
-    static <T> List<T> results(List<Call<T>> calls) {
+    public static <T> List<T> results(List<Call<T>> calls) {
         return calls.stream().map(Call::result).toList();
     }
 
@@ -61,7 +61,7 @@ final class Call<T> {
         assertThat(calls).noneMatch(Call::isDone);
     }
 
-    T result() {
+    public T result() {
         return Patience.resultOf(outcome);
     }
 
@@ -70,7 +70,7 @@ final class Call<T> {
         return Patience.resultOf(outcome.handle((value, failure) -> failure));
     }
 
-    boolean isDone() {
+    public boolean isDone() {
         return outcome.isDone();
     }
 

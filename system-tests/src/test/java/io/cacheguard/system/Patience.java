@@ -8,17 +8,17 @@ import java.util.concurrent.CompletableFuture;
 import org.awaitility.core.ConditionFactory;
 
 /** How long tests wait for what must happen. It is below the default load limit, so that limit rescues no test. */
-final class Patience {
+public final class Patience {
 
-    static final Duration LIMIT = Duration.ofSeconds(20);
+    public static final Duration LIMIT = Duration.ofSeconds(20);
 
     private Patience() {}
 
-    static ConditionFactory soon() {
+    public static ConditionFactory soon() {
         return await().atMost(LIMIT).pollInSameThread().pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(20));
     }
 
-    static <T> T resultOf(CompletableFuture<T> future) {
+    public static <T> T resultOf(CompletableFuture<T> future) {
         return future.copy().orTimeout(LIMIT.toSeconds(), SECONDS).join();
     }
 }

@@ -19,7 +19,7 @@ import java.util.regex.Pattern;
 import tools.jackson.databind.json.JsonMapper;
 
 /** The packaged shop service in a process of its own, and a client of its API. */
-final class ServiceProcess implements AutoCloseable {
+public final class ServiceProcess implements AutoCloseable {
 
     /** The namespace that the service uses unless told otherwise. */
     static final String NAMESPACE = "cacheguard";
@@ -48,7 +48,7 @@ final class ServiceProcess implements AutoCloseable {
     }
 
     /** Starts the service on a free loopback port, and waits until it serves. */
-    static ServiceProcess start(List<String> arguments) {
+    public static ServiceProcess start(List<String> arguments) {
         return new ServiceProcess(arguments);
     }
 
@@ -71,25 +71,25 @@ final class ServiceProcess implements AutoCloseable {
     }
 
     /** Returns the process, to freeze, kill or restart it or to read its log. */
-    ChildProcess process() {
+    public ChildProcess process() {
         return process;
     }
 
     /** Creates a shop, and returns its id. */
-    long create(String name) {
+    public long create(String name) {
         String shop = Patience.resultOf(send(request("/shops").POST(shopNamed(name)), 201));
         return JsonMapper.shared().readTree(shop).required("id").asLong();
     }
 
-    void rename(long id, String name) {
+    public void rename(long id, String name) {
         Patience.resultOf(send(request("/shops/" + id).PUT(shopNamed(name)), 200));
     }
 
-    String name(long id) {
+    public String name(long id) {
         return Patience.resultOf(askName(id));
     }
 
-    CompletableFuture<String> askName(long id) {
+    public CompletableFuture<String> askName(long id) {
         return send(request("/shops/" + id), 200)
                 .thenApply(shop ->
                         JsonMapper.shared().readTree(shop).required("name").asString());
