@@ -31,7 +31,7 @@ public final class Bench {
             return 2;
         }
         try (RedisServer redis = RedisServer.start()) {
-            System.out.println(Machine.describe(redis) + (options.quick() ? " Quick mode." : ""));
+            System.out.println(Machine.describe(redis) + options.pace().remark);
             for (Row row : options.rows()) {
                 redis.command("FLUSHALL");
                 System.out.println('\n' + row.run(redis, options));

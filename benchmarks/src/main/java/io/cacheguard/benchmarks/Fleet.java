@@ -4,7 +4,6 @@ import io.cacheguard.benchmarks.contender.Contender;
 import io.cacheguard.benchmarks.contender.Node;
 import io.cacheguard.benchmarks.contender.Setup;
 import io.cacheguard.benchmarks.contender.Shop;
-import io.cacheguard.testkit.server.RedisServer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
@@ -18,9 +17,9 @@ final class Fleet implements AutoCloseable {
     private final List<Node> nodes = new ArrayList<>();
     private final AtomicLong loads = new AtomicLong();
 
-    Fleet(Contender contender, int size, RedisServer redis, LongFunction<Shop> origin) {
+    Fleet(Contender contender, int size, int redisPort, LongFunction<Shop> origin) {
         this.contender = contender;
-        Setup setup = new Setup(redis.port(), contender.name(), id -> {
+        Setup setup = new Setup(redisPort, contender.name(), id -> {
             loads.incrementAndGet();
             return origin.apply(id);
         });
@@ -29,11 +28,29 @@ final class Fleet implements AutoCloseable {
         }
     }
 
-    /** Reads the shop's id on the caller's node, and checks the answer. Callers are spread evenly over the nodes. */
+    /** Returns the caller's node. Callers are spread evenly over the nodes. */
+    Node node(int caller) {
+        return nodes.get(caller % nodes.size());
+    }
+
+    /** Reads the shop's id on the caller's node, and checks the answer. */
     void read(int caller, Shop expected) throws InterruptedException {
-        if (!expected.equals(nodes.get(caller % nodes.size()).get(expected.id()))) {
+        if (!expected.equals(node(caller).get(expected.id()))) {
             throw new IllegalStateException(contender.title() + " gave a wrong answer for shop " + expected.id());
         }
+    }
+
+    /** Reads each shop once, and returns the {@linkplain #takeLoads loads}. */
+    long readAll(List<Shop> shops, int threads) throws Exception {
+        try (Crowd readers = new Crowd(threads)) {
+            readers.run(reader -> {
+                for (int i = reader; i < shops.size(); i += threads) {
+                    read(reader, shops.get(i));
+                }
+                return reader;
+            });
+        }
+        return takeLoads();
     }
 
     /** Returns the number of loads since the last call. */

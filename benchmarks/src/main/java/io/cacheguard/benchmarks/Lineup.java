@@ -10,9 +10,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.function.LongFunction;
-import java.util.stream.Stream;
 
-/** A fleet for every contender. They take turns, so that whatever else slows the machine slows all alike. */
+/** A fleet for each contender. They take turns, so that whatever else slows the machine slows all alike. */
 final class Lineup implements AutoCloseable {
 
     /** One round of one contender. */
@@ -23,9 +22,9 @@ final class Lineup implements AutoCloseable {
     private final List<Fleet> fleets;
     private final Random order = new Random(0);
 
-    Lineup(int nodes, RedisServer redis, LongFunction<Shop> origin) {
-        fleets = Stream.of(Contender.values())
-                .map(contender -> new Fleet(contender, nodes, redis, origin))
+    Lineup(List<Contender> contenders, int nodes, RedisServer redis, LongFunction<Shop> origin) {
+        fleets = contenders.stream()
+                .map(contender -> new Fleet(contender, nodes, redis.port(), origin))
                 .toList();
     }
 

@@ -2,6 +2,8 @@ package io.cacheguard.benchmarks;
 
 import com.google.common.collect.Maps;
 import com.google.common.math.Quantiles;
+import io.cacheguard.benchmarks.contender.Contender;
+import io.cacheguard.benchmarks.contender.Setup;
 import io.cacheguard.benchmarks.contender.Shop;
 import io.cacheguard.testkit.server.RedisServer;
 import java.time.Duration;
@@ -14,8 +16,6 @@ import java.util.stream.LongStream;
 
 /** Callers on one node read keys that are all in Redis, as fast as they can. */
 final class RedisHit implements Row {
-
-    private static final int MAX_KEYS = 10_000;
 
     /** Redis holds every contender's copy at once, so the largest values get fewer keys. */
     private static final int MAX_BYTES_PER_CONTENDER = 100 << 20;
@@ -39,15 +39,26 @@ final class RedisHit implements Row {
     private record Span(long start, long end, long reads) {}
 
     @Override
+    public List<Contender> contenders() {
+        return List.of(
+                Contender.CACHEGUARD_REMOTE,
+                Contender.RECIPE,
+                Contender.SPRING_DEFAULT,
+                Contender.SPRING_LOCKING,
+                Contender.JETCACHE_REMOTE,
+                Contender.REDISSON_LOCK);
+    }
+
+    @Override
     public String run(RedisServer redis, Options options) throws Exception {
-        int keys = Math.min(MAX_KEYS, MAX_BYTES_PER_CONTENDER / options.valueBytes());
+        int keys = Math.min(Setup.MAX_KEYS, MAX_BYTES_PER_CONTENDER / options.valueBytes());
         List<Shop> shops = LongStream.range(0, keys)
                 .mapToObj(id -> Shop.of(id, options.valueBytes()))
                 .toList();
         List<String> sections = new ArrayList<>();
-        try (Lineup lineup = new Lineup(1, redis, id -> shops.get(Math.toIntExact(id)));
-                Crowd filler = new Crowd(1)) {
-            lineup.rounds("Redis hit: filling", 1, fleet -> filler.run(thread -> fill(fleet, shops)));
+        try (Lineup lineup = new Lineup(options.contendersOf(this), 1, redis, id -> shops.get(Math.toIntExact(id)))) {
+            // One reader, since the locking writer makes any others sleep.
+            lineup.rounds("Redis hit: filling", 1, fleet -> fleet.readAll(shops, 1));
             for (int threads : THREADS) {
                 sections.add(measure(lineup, shops, threads, options));
             }
@@ -55,17 +66,10 @@ final class RedisHit implements Row {
         return String.join("\n\n", sections);
     }
 
-    private static long fill(Fleet fleet, List<Shop> shops) throws InterruptedException {
-        for (Shop shop : shops) {
-            fleet.read(0, shop);
-        }
-        return fleet.takeLoads();
-    }
-
     private static String measure(Lineup lineup, List<Shop> shops, int threads, Options options) throws Exception {
-        Duration length = Duration.ofMillis(options.quick() ? 500 : 1000);
-        int warmUp = options.quick() ? 4 : 6;
-        int rounds = options.quick() ? 5 : 15;
+        Duration length = Duration.ofMillis(options.pace().pick(20, 300, 1000));
+        int warmUp = options.pace().pick(1, 4, 6);
+        int rounds = options.pace().pick(1, 5, 15);
         String title = "Redis hit, " + (threads == 1 ? "one thread" : threads + " threads");
         try (Crowd callers = new Crowd(threads)) {
             Lineup.Turn<Round> turn = fleet -> round(fleet, shops, callers, length);

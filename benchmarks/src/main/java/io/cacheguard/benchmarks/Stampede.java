@@ -1,11 +1,12 @@
 package io.cacheguard.benchmarks;
 
-import com.google.common.collect.Maps;
 import com.google.common.util.concurrent.Uninterruptibles;
+import io.cacheguard.benchmarks.CommandCounter.Count;
 import io.cacheguard.benchmarks.contender.Contender;
 import io.cacheguard.benchmarks.contender.Shop;
 import io.cacheguard.testkit.server.RedisServer;
 import java.time.Duration;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -23,16 +24,17 @@ final class Stampede implements Row {
     private static final int CALLERS_PER_NODE = 50;
     private static final Duration LOAD_TIME = Duration.ofMillis(20);
 
-    private record Round(long loads, long commands, List<Long> callNanos) {}
+    private record Round(long loads, List<Long> callNanos) {}
 
-    private record Result(double loads, double commands, Histogram callNanos) {
+    private record Result(double loads, double commandsSent, double commandsRun, Histogram callNanos) {
 
-        static Result of(List<Round> rounds) {
+        static Result of(List<Round> rounds, List<Count> counts) {
             Histogram calls = new Histogram(3);
             rounds.forEach(round -> round.callNanos().forEach(calls::recordValue));
             return new Result(
                     rounds.stream().collect(Collectors.averagingLong(Round::loads)),
-                    rounds.stream().collect(Collectors.averagingLong(Round::commands)),
+                    counts.stream().collect(Collectors.averagingLong(Count::sent)),
+                    counts.stream().collect(Collectors.averagingLong(Count::run)),
                     calls);
         }
 
@@ -46,9 +48,21 @@ final class Stampede implements Row {
     }
 
     @Override
+    public List<Contender> contenders() {
+        return List.of(
+                Contender.CACHEGUARD_DEFAULT,
+                Contender.RECIPE,
+                Contender.SPRING_DEFAULT,
+                Contender.SPRING_LOCKING,
+                Contender.JETCACHE_REMOTE,
+                Contender.REDISSON_LOCK);
+    }
+
+    @Override
     public String run(RedisServer redis, Options options) throws Exception {
-        int warmUp = options.quick() ? 20 : 100;
-        int rounds = options.quick() ? 30 : 200;
+        int warmUp = options.pace().pick(1, 10, 100);
+        int rounds = options.pace().pick(1, 20, 200);
+        int counted = options.pace().pick(1, 3, 30);
         AtomicLong ids = new AtomicLong();
         // The shop of the round is made beforehand, so that a load takes no longer for a large one.
         Map<Long, Shop> rows = new ConcurrentHashMap<>();
@@ -56,41 +70,52 @@ final class Stampede implements Row {
             Uninterruptibles.sleepUninterruptibly(LOAD_TIME);
             return Objects.requireNonNull(rows.get(id));
         };
-        try (Lineup lineup = new Lineup(NODES, redis, origin);
-                Crowd callers = new Crowd(NODES * CALLERS_PER_NODE);
-                CommandCounter commands = new CommandCounter(redis)) {
-            Lineup.Turn<Round> turn = fleet -> {
+        try (Lineup lineup = new Lineup(options.contendersOf(this), NODES, redis, origin);
+                Crowd callers = new Crowd(NODES * CALLERS_PER_NODE)) {
+            Lineup.Turn<List<Long>> stampede = fleet -> {
                 Shop cold = Shop.of(ids.incrementAndGet(), options.valueBytes());
                 rows.clear();
                 rows.put(cold.id(), cold);
-                return round(fleet, cold, callers, commands);
+                return callNanos(fleet, cold, callers);
             };
-            lineup.rounds("Stampede: warming up", warmUp, turn);
-            return report(
-                    Maps.transformValues(lineup.rounds("Stampede: measuring", rounds, turn), Result::of),
-                    options,
-                    warmUp,
-                    rounds);
+            Lineup.Turn<Round> timing = fleet -> {
+                List<Long> callNanos = stampede.take(fleet);
+                CommandCounter.awaitQuiet(redis.port());
+                return new Round(fleet.takeLoads(), callNanos);
+            };
+            Lineup.Turn<Count> counting = fleet -> {
+                try (CommandCounter commands = new CommandCounter(redis.port())) {
+                    stampede.take(fleet);
+                    return commands.settled();
+                }
+            };
+            lineup.rounds("Stampede: warming up", warmUp, timing);
+            Map<Contender, List<Round>> times = lineup.rounds("Stampede: measuring", rounds, timing);
+            Map<Contender, List<Count>> counts = lineup.rounds("Stampede: counting commands", counted, counting);
+            Map<Contender, Result> results = new EnumMap<>(Contender.class);
+            times.forEach((contender, timed) ->
+                    results.put(contender, Result.of(timed, Objects.requireNonNull(counts.get(contender)))));
+            return report(results, options, warmUp, rounds, counted);
         }
     }
 
-    private static Round round(Fleet fleet, Shop cold, Crowd callers, CommandCounter commands) throws Exception {
-        long before = commands.settled();
-        List<Long> callNanos = callers.run(caller -> {
+    private static List<Long> callNanos(Fleet fleet, Shop cold, Crowd callers) throws Exception {
+        return callers.run(caller -> {
             long start = System.nanoTime();
             fleet.read(caller, cold);
             return System.nanoTime() - start;
         });
-        return new Round(fleet.takeLoads(), commands.settled() - before, callNanos);
     }
 
-    private static String report(Map<Contender, Result> results, Options options, int warmUp, int rounds) {
+    private static String report(Map<Contender, Result> results, Options options, int warmUp, int rounds, int counted) {
         String table = new Table<>(results)
                 .column("Loads per round", "%.2f", Result::loads)
                 .column("p99 beyond the load, ms", "%.1f", Result::p99MillisBeyondLoad)
                 .ratioToLowest(Result::p99MillisBeyondLoad, Result::loadsOnce)
-                .column("Redis commands per round", "%.0f", Result::commands)
-                .ratioToLowest(Result::commands, Result::loadsOnce)
+                .column("Commands sent", "%.0f", Result::commandsSent)
+                .ratioToLowest(Result::commandsSent, Result::loadsOnce)
+                .column("With those in scripts", "%.0f", Result::commandsRun)
+                .ratioToLowest(Result::commandsRun, Result::loadsOnce)
                 .markdown();
         return String.format(
                 Locale.ROOT,
@@ -99,7 +124,8 @@ final class Stampede implements Row {
 
                 %d nodes with %d callers each miss one key, whose load takes %d ms. Values of %d bytes.
                 %d interleaved rounds after %d to warm up. Lower is better, and only peers that load once count as best.
-                A script counts as one command, and so does each command inside it.
+                Commands are per round, from %d further rounds under MONITOR. They leave out CacheGuard's lease renewals,
+                which each node sends four times a second whatever the work.
 
                 %s""",
                 NODES,
@@ -108,6 +134,7 @@ final class Stampede implements Row {
                 options.valueBytes(),
                 rounds,
                 warmUp,
+                counted,
                 table);
     }
 }

@@ -32,12 +32,23 @@ final class Table<R> {
 
     /** Adds each figure's ratio to the highest among the peers. */
     Table<R> ratioToHighest(ToDoubleFunction<R> figure) {
-        return ratio(figure, peers().mapToDouble(figure).max());
+        return ratio("best peer", figure, peers().mapToDouble(figure).max());
     }
 
     /** Adds each figure's ratio to the lowest among those peers that qualify. */
     Table<R> ratioToLowest(ToDoubleFunction<R> figure, Predicate<R> qualifies) {
-        return ratio(figure, peers().filter(qualifies).mapToDouble(figure).min());
+        return ratio(
+                "best peer",
+                figure,
+                peers().filter(qualifies).mapToDouble(figure).min());
+    }
+
+    /** Adds each figure's ratio to that of one contender, which the heading calls by the given name. */
+    Table<R> ratioTo(Contender base, String name, ToDoubleFunction<R> figure) {
+        return ratio(
+                name,
+                figure,
+                Stream.ofNullable(results.get(base)).mapToDouble(figure).findAny());
     }
 
     String markdown() {
@@ -47,13 +58,16 @@ final class Table<R> {
         return String.join("\n", lines);
     }
 
-    private Table<R> ratio(ToDoubleFunction<R> figure, OptionalDouble best) {
-        return column("Ratio to best peer", "%.2f", result -> figure.applyAsDouble(result) / best.orElse(Double.NaN));
+    /** Adds nothing if there is nobody to compare with. */
+    private Table<R> ratio(String to, ToDoubleFunction<R> figure, OptionalDouble base) {
+        return base.isEmpty()
+                ? this
+                : column("Ratio to " + to, "%.2f", result -> figure.applyAsDouble(result) / base.getAsDouble());
     }
 
     private Stream<R> peers() {
         return results.entrySet().stream()
-                .filter(result -> result.getKey() != Contender.CACHEGUARD)
+                .filter(result -> result.getKey().isPeer())
                 .map(Map.Entry::getValue);
     }
 

@@ -3,13 +3,17 @@ package io.cacheguard.benchmarks;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.params.provider.EnumSource.Mode.EXCLUDE;
 
 import io.cacheguard.benchmarks.contender.Contender;
+import io.cacheguard.benchmarks.contender.InvalidatingNode;
 import io.cacheguard.benchmarks.contender.Shop;
 import io.cacheguard.testkit.server.RedisServer;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 final class ContendersTest {
@@ -17,30 +21,79 @@ final class ContendersTest {
     @AutoClose
     private static final RedisServer REDIS = RedisServer.start();
 
+    @BeforeEach
+    void emptyRedis() {
+        REDIS.command("FLUSHALL");
+    }
+
     @ParameterizedTest
-    @EnumSource
+    @EnumSource(mode = EXCLUDE, names = "CAFFEINE")
     void whatOneNodeLoadedAnotherReadsFromRedis(Contender contender) throws Exception {
         List<Shop> shops = List.of(Shop.of(0, 100), Shop.of(1, 200), Shop.of(2, 10_000));
-        try (Fleet fleet = new Fleet(contender, 2, REDIS, id -> shops.get((int) id));
-                CommandCounter commands = new CommandCounter(REDIS)) {
+        try (Fleet fleet = new Fleet(contender, 2, REDIS.port(), id -> shops.get((int) id));
+                CommandCounter commands = new CommandCounter(REDIS.port())) {
             for (Shop shop : shops) {
                 fleet.read(0, shop);
             }
             assertThat(fleet.takeLoads()).isEqualTo(shops.size());
             // Spring's default writer stores in the background.
-            await().until(() ->
-                    REDIS.command("KEYS", '*' + contender.name() + ":*").lines().count() == shops.size());
-            long before = commands.settled();
+            await().until(() -> entries(contender) == shops.size());
+            long before = commands.settled().sent();
 
             for (Shop shop : shops) {
                 fleet.read(1, shop);
             }
 
             assertThat(fleet.takeLoads()).isZero();
-            assertThat(commands.settled() - before).isGreaterThanOrEqualTo(shops.size());
+            assertThat(commands.settled().sent() - before).isGreaterThanOrEqualTo(shops.size());
             assertThatIllegalStateException()
                     .isThrownBy(() -> fleet.read(1, Shop.of(1, 201)))
                     .withMessageContaining("wrong answer");
         }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void onlyThoseWithALocalTierReadAgainWithoutRedis(Contender contender) throws Exception {
+        Shop shop = Shop.of(1, 200);
+        try (Fleet fleet = new Fleet(contender, 1, REDIS.port(), id -> shop)) {
+            boolean local = new NearHit().contenders().contains(contender);
+            fleet.read(0, shop);
+
+            await().until(() -> {
+                try (CommandCounter commands = new CommandCounter(REDIS.port())) {
+                    for (int i = 0; i < 20; i++) {
+                        fleet.read(0, shop);
+                    }
+                    long sent = commands.settled().sent();
+                    return local ? sent == 0 : sent >= 20;
+                }
+            });
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"CACHEGUARD_DEFAULT, true", "CACHEGUARD_MUTABLE, false"})
+    void onlyTheImmutableValueIsSharedBetweenHits(Contender contender, boolean shared) throws Exception {
+        try (Fleet fleet = new Fleet(contender, 1, REDIS.port(), id -> Shop.of(id, 200))) {
+            InvalidatingNode node = (InvalidatingNode) fleet.node(0);
+            await().until(() -> node.holds(1L));
+
+            Shop first = node.get(1L);
+
+            assertThat(node.get(1L)).isEqualTo(first).satisfies(second -> {
+                if (shared) {
+                    assertThat(second).isSameAs(first);
+                } else {
+                    assertThat(second).isNotSameAs(first);
+                }
+            });
+        }
+    }
+
+    private static long entries(Contender contender) {
+        return contender == Contender.REDISSON_LOCAL
+                ? Long.parseLong(REDIS.command("HLEN", contender.name()).strip())
+                : REDIS.command("KEYS", '*' + contender.name() + ":*").lines().count();
     }
 }

@@ -1,15 +1,21 @@
 package io.cacheguard.benchmarks.contender;
 
+import java.util.Locale;
 import java.util.function.Function;
 
-/** A way to put Redis in front of an origin. */
+/** A way to put a cache in front of an origin. */
 public enum Contender {
-    CACHEGUARD("CacheGuard, setnx lock", CacheGuardNode::new),
+    CACHEGUARD_DEFAULT("CacheGuard", CacheGuardNode::withDefaults),
+    CACHEGUARD_MUTABLE("CacheGuard, mutable value", CacheGuardNode::withMutableValues),
+    CACHEGUARD_REMOTE("CacheGuard, near cache off", CacheGuardNode::withoutNearCache),
     RECIPE("The recipe on Lettuce", RecipeNode::new),
-    SPRING("Spring RedisCacheManager", SpringNode::withDefaultWriter),
+    SPRING_DEFAULT("Spring RedisCacheManager", SpringNode::withDefaultWriter),
     SPRING_LOCKING("Spring RedisCacheManager, locking writer", SpringNode::withLockingWriter),
-    JETCACHE("JetCache remote, Kryo", JetCacheNode::new),
-    REDISSON("Redisson RLock, second check", RedissonNode::new);
+    JETCACHE_REMOTE("JetCache remote, Kryo", JetCacheNode::remote),
+    JETCACHE_TWO_LEVEL("JetCache two-level", JetCacheNode::twoLevel),
+    REDISSON_LOCK("Redisson RLock, second check", RedissonNode::new),
+    REDISSON_LOCAL("Redisson RLocalCachedMap", RedissonLocalNode::new),
+    CAFFEINE("Bare Caffeine, no Redis", CaffeineNode::new);
 
     private final String title;
 
@@ -23,6 +29,16 @@ public enum Contender {
 
     public String title() {
         return title;
+    }
+
+    /** Returns its name on the command line. */
+    public String id() {
+        return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+
+    /** Tells whether it competes with CacheGuard. Caffeine does not, since it shares nothing between nodes. */
+    public boolean isPeer() {
+        return this != CAFFEINE && !name().startsWith("CACHEGUARD");
     }
 
     public Node start(Setup setup) {

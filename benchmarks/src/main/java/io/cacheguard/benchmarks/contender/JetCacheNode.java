@@ -1,6 +1,8 @@
 package io.cacheguard.benchmarks.contender;
 
 import com.alicp.jetcache.Cache;
+import com.alicp.jetcache.MultiLevelCacheBuilder;
+import com.alicp.jetcache.embedded.CaffeineCacheBuilder;
 import com.alicp.jetcache.redis.lettuce.LettuceConnectionManager;
 import com.alicp.jetcache.redis.lettuce.RedisLettuceCacheBuilder;
 import com.alicp.jetcache.support.Kryo5ValueDecoder;
@@ -8,18 +10,19 @@ import com.alicp.jetcache.support.Kryo5ValueEncoder;
 import io.lettuce.core.RedisClient;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 
-/** JetCache's remote cache on Lettuce and Kryo 5, with its protection against concurrent loads, which is per node. */
+/** JetCache on Lettuce and Kryo 5, with its protection against concurrent loads, which is per node. */
 final class JetCacheNode implements Node {
 
     private final Function<Long, Shop> loader;
     private final RedisClient client;
     private final Cache<Long, Shop> cache;
 
-    JetCacheNode(Setup setup) {
+    private JetCacheNode(Setup setup, UnaryOperator<Cache<Long, Shop>> front) {
         loader = setup.origin()::apply;
         client = RedisClient.create(setup.redisUri());
-        cache = RedisLettuceCacheBuilder.createRedisLettuceCacheBuilder()
+        cache = front.apply(RedisLettuceCacheBuilder.createRedisLettuceCacheBuilder()
                 .redisClient(client)
                 .keyPrefix(setup.name() + ':')
                 .keyConvertor(Object::toString)
@@ -27,11 +30,29 @@ final class JetCacheNode implements Node {
                 .valueDecoder(Kryo5ValueDecoder.INSTANCE)
                 .expireAfterWrite(Setup.TTL.toMillis(), TimeUnit.MILLISECONDS)
                 .cachePenetrateProtect(true)
+                .buildCache());
+    }
+
+    static Node remote(Setup setup) {
+        return new JetCacheNode(setup, remote -> remote);
+    }
+
+    static Node twoLevel(Setup setup) {
+        Cache<Long, Shop> local = CaffeineCacheBuilder.createCaffeineCacheBuilder()
+                .limit(Setup.MAX_KEYS)
+                .expireAfterWrite(Setup.TTL.toMillis(), TimeUnit.MILLISECONDS)
                 .buildCache();
+        return new JetCacheNode(
+                setup,
+                remote -> MultiLevelCacheBuilder.createMultiLevelCacheBuilder()
+                        .addCache(local, remote)
+                        .useExpireOfSubCache(true)
+                        .cachePenetrateProtect(true)
+                        .buildCache());
     }
 
     @Override
-    public Shop get(long id) {
+    public Shop get(Long id) {
         return cache.computeIfAbsent(id, loader);
     }
 

@@ -11,7 +11,7 @@ import tools.jackson.databind.ObjectReader;
 import tools.jackson.databind.json.JsonMapper;
 
 /** What people write by hand: GET; SET NX, or sleep and retry; check again; load; SET; DEL. One shared connection, JSON. */
-final class RecipeNode implements Node {
+final class RecipeNode implements InvalidatingNode {
 
     private static final long RETRY_MILLIS = 50;
     private static final Duration HOLD_TIME = Duration.ofSeconds(10);
@@ -29,8 +29,8 @@ final class RecipeNode implements Node {
     }
 
     @Override
-    public Shop get(long id) throws InterruptedException {
-        byte[] key = (setup.name() + ':' + id).getBytes(UTF_8);
+    public Shop get(Long id) throws InterruptedException {
+        byte[] key = key(id);
         while (true) {
             byte[] cached = redis.get(key);
             if (cached != null) {
@@ -56,6 +56,20 @@ final class RecipeNode implements Node {
         Shop shop = setup.origin().apply(id);
         redis.set(key, JSON.writeValueAsBytes(shop), SetArgs.Builder.px(Setup.TTL));
         return shop;
+    }
+
+    @Override
+    public boolean holds(Long id) {
+        return redis.exists(key(id)) == 1;
+    }
+
+    @Override
+    public void invalidate(Long id) {
+        redis.del(key(id));
+    }
+
+    private byte[] key(Long id) {
+        return (setup.name() + ':' + id).getBytes(UTF_8);
     }
 
     @Override

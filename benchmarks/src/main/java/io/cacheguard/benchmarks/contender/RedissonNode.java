@@ -20,7 +20,7 @@ final class RedissonNode implements Node {
     }
 
     @Override
-    public Shop get(long id) throws InterruptedException {
+    public Shop get(Long id) throws InterruptedException {
         RBucket<Shop> bucket = redisson.getBucket(setup.name() + ':' + id);
         Shop cached = bucket.get();
         if (cached != null) {

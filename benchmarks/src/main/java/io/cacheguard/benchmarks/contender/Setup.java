@@ -11,7 +11,10 @@ import java.util.function.LongFunction;
  */
 public record Setup(int redisPort, String name, LongFunction<Shop> origin) {
 
-    static final String HOST = "127.0.0.1";
+    /** The most keys that a row uses. Every local tier has room for them. */
+    public static final int MAX_KEYS = 10_000;
+
+    public static final String HOST = "127.0.0.1";
     static final Duration TTL = Duration.ofMinutes(30);
 
     String redisUri() {

@@ -17,4 +17,8 @@ public record Shop(long id, String name, String address, int avgPrice, double sc
         }
         return new Shop(id, "Shop " + id, "12 Quay Road", 80, 4.5, new String(text));
     }
+
+    public Shop withAvgPrice(int price) {
+        return new Shop(id, name, address, price, score, description);
+    }
 }

@@ -44,7 +44,7 @@ final class SpringNode implements Node {
     }
 
     @Override
-    public Shop get(long id) {
+    public Shop get(Long id) {
         return requireNonNull(cache.get(id, () -> setup.origin().apply(id)));
     }
 

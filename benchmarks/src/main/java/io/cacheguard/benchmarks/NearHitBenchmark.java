@@ -1,0 +1,102 @@
+package io.cacheguard.benchmarks;
+
+import static com.google.common.base.Preconditions.checkState;
+
+import io.cacheguard.benchmarks.contender.Contender;
+import io.cacheguard.benchmarks.contender.Node;
+import io.cacheguard.benchmarks.contender.Shop;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.apache.commons.math3.distribution.ZipfDistribution;
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.OutputTimeUnit;
+import org.openjdk.jmh.annotations.Param;
+import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.Setup;
+import org.openjdk.jmh.annotations.State;
+import org.openjdk.jmh.annotations.TearDown;
+import org.openjdk.jmh.infra.ThreadParams;
+
+/** The part of {@link NearHit} that runs in JMH's JVM. It is public and open because JMH extends it. */
+@State(Scope.Benchmark)
+@OutputTimeUnit(TimeUnit.MICROSECONDS)
+@SuppressWarnings("NullAway.Init") // JMH sets the parameters, and then calls start().
+public class NearHitBenchmark {
+
+    /** A power of two, so that a mask wraps the position. */
+    private static final int DRAWS = 1 << 16;
+
+    private static final int MAX_PASSES = 10;
+    private static final int READERS = 16;
+
+    @Param
+    Contender contender;
+
+    @Param("0")
+    int redisPort;
+
+    @Param("0")
+    int keys;
+
+    @Param("0")
+    int valueBytes;
+
+    private List<Shop> shops;
+    private Fleet fleet;
+    private Node node;
+
+    /** One thread's keys, which are drawn and boxed beforehand. */
+    @State(Scope.Thread)
+    public static class Draws {
+
+        private Long[] ids;
+        private int position;
+
+        @Setup
+        public void draw(NearHitBenchmark benchmark, ThreadParams thread) {
+            ZipfDistribution ranks = new ZipfDistribution(benchmark.keys, 1);
+            ranks.reseedRandomGenerator(thread.getThreadIndex());
+            ids = IntStream.of(ranks.sample(DRAWS)).mapToObj(rank -> rank - 1L).toArray(Long[]::new);
+        }
+
+        Long next() {
+            return ids[position++ & (DRAWS - 1)];
+        }
+    }
+
+    @Setup
+    public void start() throws Exception {
+        shops = LongStream.range(0, keys)
+                .mapToObj(id -> Shop.of(id, valueBytes))
+                .toList();
+        fleet = new Fleet(contender, 1, redisPort, id -> shops.get(Math.toIntExact(id)));
+        node = fleet.node(0);
+        fleet.readAll(shops, READERS);
+        for (int pass = 1; !allAreNear(); pass++) {
+            checkState(pass < MAX_PASSES, "%s does not keep every key in memory", contender.title());
+        }
+    }
+
+    @Benchmark
+    public Shop hit(Draws draws) throws InterruptedException {
+        return node.get(draws.next());
+    }
+
+    @TearDown
+    public void stop() throws Exception {
+        try {
+            checkState(
+                    fleet.readAll(shops, READERS) == 0, "%s went to the origin while it was timed", contender.title());
+        } finally {
+            fleet.close();
+        }
+    }
+
+    private boolean allAreNear() throws Exception {
+        try (CommandCounter commands = new CommandCounter(redisPort)) {
+            return fleet.readAll(shops, READERS) == 0 && commands.settled().sent() == 0;
+        }
+    }
+}
