@@ -67,8 +67,8 @@ final class ExpiryTest {
         return node.loads.size();
     }
 
-/** These tests read in the last millisecond of a TTL, which would otherwise bring an early refresh. */
-private CacheDefinition<Long, String> shops() {
-return node.shops().earlyRefresh(false);
-}
+    /** These tests read in the last millisecond of a TTL, which would otherwise bring an early refresh. */
+    private CacheDefinition<Long, String> shops() {
+        return node.shops().earlyRefresh(false);
+    }
 }

@@ -1,5 +1,6 @@
 package io.cacheguard.adapters.jpa;
 
+import java.util.concurrent.CompletableFuture;
 import io.cacheguard.domain.Answer;
 import io.cacheguard.domain.CacheGuard;
 import io.cacheguard.domain.Loader;
@@ -76,10 +77,15 @@ final class RecordingCache<K> implements CacheGuard<K, Object> {
         throw new UnsupportedOperationException();
     }
 
-    @Override
-    public Map<K, Object> getAll(Collection<? extends K> keys) {
+@Override
+public Map<K, Answer<Object>> answerAll(Collection<? extends K> keys) {
         throw new UnsupportedOperationException();
-    }
+}
+
+@Override
+public CompletableFuture<Answer<Object>> answerAsync(K key) {
+        throw new UnsupportedOperationException();
+}
 
     @Override
     public void put(K key, Object value) {

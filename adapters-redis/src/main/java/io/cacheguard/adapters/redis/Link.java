@@ -37,7 +37,7 @@ final class Link implements AutoCloseable {
 
     private static final Duration CONNECT_EVERY = Duration.ofMillis(250);
     private static final Duration PING_EVERY = Duration.ofSeconds(1);
-private static final Duration FIRST_CONNECT_LIMIT = Duration.ofSeconds(10);
+    private static final Duration FIRST_CONNECT_LIMIT = Duration.ofSeconds(10);
 
     private record Connections(Client.Connection commands, StatefulRedisPubSubConnection<byte[], byte[]> messages) {}
 
@@ -64,7 +64,7 @@ private static final Duration FIRST_CONNECT_LIMIT = Duration.ofSeconds(10);
                 .completeOnTimeout(null, FIRST_CONNECT_LIMIT.toMillis(), MILLISECONDS)
                 .join();
         repeat(CONNECT_EVERY, this::connect);
-repeat(PING_EVERY, this::ping);
+        repeat(PING_EVERY, this::ping);
     }
 
     boolean cluster() {
@@ -73,13 +73,14 @@ repeat(PING_EVERY, this::ping);
 
     /** Sends a command. Whatever goes wrong fails the stage with a {@link BackendException}. */
     <T> CompletionStage<T> send(Function<RedisClusterAsyncCommands<byte[], byte[]>, CompletionStage<T>> command) {
-// On a Cluster, one silent shard is no reason to drop the others.
-return send(command, !cluster());
-}
+        // On a Cluster, one silent shard is no reason to drop the others.
+        return send(command, !cluster());
+    }
 
-/** @param vital whether silence on this command's connection makes the whole link useless */
-<T> CompletionStage<T> send(Function<RedisClusterAsyncCommands<byte[], byte[]>, CompletionStage<T>> command, boolean vital) {
-Connections used = connections.get();
+    /** @param vital whether silence on this command's connection makes the whole link useless */
+    <T> CompletionStage<T> send(
+            Function<RedisClusterAsyncCommands<byte[], byte[]>, CompletionStage<T>> command, boolean vital) {
+        Connections used = connections.get();
         if (used == null) {
             return failedFuture(notConnected);
         }
@@ -87,8 +88,8 @@ Connections used = connections.get();
             Throwable cause =
                     failure instanceof CompletionException && failure.getCause() != null ? failure.getCause() : failure;
             // A master that was demoted may keep its connections, while its address already leads to the new one.
-boolean demoted = String.valueOf(cause.getMessage()).contains("READONLY");
-if (demoted || (vital && cause instanceof RedisCommandTimeoutException)) {
+            boolean demoted = String.valueOf(cause.getMessage()).contains("READONLY");
+            if (demoted || (vital && cause instanceof RedisCommandTimeoutException)) {
                 drop(used);
             }
             throw new BackendException("A Redis command failed", cause);
@@ -131,19 +132,19 @@ if (demoted || (vital && cause instanceof RedisCommandTimeoutException)) {
     }
 
     /** Nothing else is ever sent on the connection for messages, so nothing else would show that it is half-open. */
-private void ping() {
-Connections used = connections.get();
-if (used != null) {
-used.messages().async().ping().exceptionally(failure -> {
-if (failure instanceof RedisCommandTimeoutException) {
-drop(used);
-}
-return null;
-});
-}
-}
+    private void ping() {
+        Connections used = connections.get();
+        if (used != null) {
+            used.messages().async().ping().exceptionally(failure -> {
+                if (failure instanceof RedisCommandTimeoutException) {
+                    drop(used);
+                }
+                return null;
+            });
+        }
+    }
 
-private Client.Connection watched(Client.Connection connection) {
+    private Client.Connection watched(Client.Connection connection) {
         connection.handle().addListener(new RedisConnectionStateListener() {
             @Override
             public void onRedisDisconnected(RedisChannelHandler<?, ?> handler) {

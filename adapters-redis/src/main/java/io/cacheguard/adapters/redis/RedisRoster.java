@@ -103,8 +103,13 @@ final class RedisRoster implements Roster {
     }
 
     private CompletionStage<List<Object>> sendRenewal(long leaseMicros, Position applied) {
-        Script.Call call = call(RENEW).arg(LOG_SIZE).arg(node).arg(leaseMicros).arg(applied.roster()).arg(applied.number());
-return link.send(call.command(), /* vital= */ true);
+        Script.Call call = call(RENEW)
+                .arg(LOG_SIZE)
+                .arg(node)
+                .arg(leaseMicros)
+                .arg(applied.roster())
+                .arg(applied.number());
+        return link.send(call.command(), /* vital= */ true);
     }
 
     private CompletionStage<List<Marking>> sendMarks(List<Slot> slots, boolean move) {

@@ -1,10 +1,10 @@
 package io.cacheguard.adapters.redis;
 
-import io.cacheguard.benchmarks.contender.Node;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.cacheguard.benchmarks.contender.Node;
 import io.cacheguard.domain.roster.Announced;
 import io.cacheguard.domain.roster.Announcement;
 import io.cacheguard.domain.roster.Position;
@@ -95,26 +95,26 @@ class RedisRosterTest extends RosterContract {
         await().untilAsserted(() -> assertThat(a.announcements).containsExactly(real));
     }
 
-@Test
-void aDemotedMasterIsLeftForWhateverItsAddressLeadsTo() {
-try (RedisServer redis = RedisServer.start()) {
-Node a = nodeOf(RedisStore.connect("redis://127.0.0.1:" + redis.port(), namespace));
-redis.command("REPLICAOF", "127.0.0.1", "" + REDIS.port());
+    @Test
+    void aDemotedMasterIsLeftForWhateverItsAddressLeadsTo() {
+        try (RedisServer redis = RedisServer.start()) {
+            Node a = nodeOf(RedisStore.connect("redis://127.0.0.1:" + redis.port(), namespace));
+            redis.command("REPLICAOF", "127.0.0.1", "" + REDIS.port());
 
-assertThatThrownBy(() -> a.renew(Position.NONE)).hasMessageContaining("READONLY");
+            assertThatThrownBy(() -> a.renew(Position.NONE)).hasMessageContaining("READONLY");
 
-await().untilAsserted(() -> assertThat(a.disconnections).hasPositiveValue());
-}
-}
+            await().untilAsserted(() -> assertThat(a.disconnections).hasPositiveValue());
+        }
+    }
 
-@Test
-void aSilentSubscriptionIsReplacedThoughNoCommandIsSent() {
-try (FaultProxy link = FaultProxy.to(REDIS.port())) {
-Node a = nodeOf(RedisStore.connect("redis://127.0.0.1:" + link.port(), namespace));
+    @Test
+    void aSilentSubscriptionIsReplacedThoughNoCommandIsSent() {
+        try (FaultProxy link = FaultProxy.to(REDIS.port())) {
+            Node a = nodeOf(RedisStore.connect("redis://127.0.0.1:" + link.port(), namespace));
 
-link.stall();
+            link.stall();
 
-await().untilAsserted(() -> assertThat(a.disconnections).hasPositiveValue());
-}
-}
+            await().untilAsserted(() -> assertThat(a.disconnections).hasPositiveValue());
+        }
+    }
 }
