@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import io.cacheguard.benchmarks.contender.Node;
 import io.cacheguard.domain.roster.Announced;
 import io.cacheguard.domain.roster.Announcement;
 import io.cacheguard.domain.roster.Position;
