@@ -1,6 +1,5 @@
 package io.cacheguard.adapters.jpa;
 
-import java.util.concurrent.CompletableFuture;
 import io.cacheguard.domain.Answer;
 import io.cacheguard.domain.CacheGuard;
 import io.cacheguard.domain.Loader;
@@ -10,6 +9,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
@@ -77,15 +77,15 @@ final class RecordingCache<K> implements CacheGuard<K, Object> {
         throw new UnsupportedOperationException();
     }
 
-@Override
-public Map<K, Answer<Object>> answerAll(Collection<? extends K> keys) {
+    @Override
+    public Map<K, Answer<Object>> answerAll(Collection<? extends K> keys) {
         throw new UnsupportedOperationException();
-}
+    }
 
-@Override
-public CompletableFuture<Answer<Object>> answerAsync(K key) {
+    @Override
+    public CompletableFuture<Answer<Object>> answerAsync(K key) {
         throw new UnsupportedOperationException();
-}
+    }
 
     @Override
     public void put(K key, Object value) {
