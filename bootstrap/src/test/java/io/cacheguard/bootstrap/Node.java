@@ -1,9 +1,13 @@
 package io.cacheguard.bootstrap;
 
+import static org.awaitility.Awaitility.await;
+
 import io.cacheguard.testkit.server.PostgresServer;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicLong;
 import org.springframework.boot.SpringApplication;
 import org.springframework.context.ConfigurableApplicationContext;
 
@@ -31,6 +35,17 @@ record Node(ConfigurableApplicationContext context) implements AutoCloseable {
                 "spring.datasource.url=" + postgres.jdbcUrl(port),
                 "spring.datasource.username=" + postgres.username(),
                 "spring.datasource.password=" + postgres.password());
+    }
+
+    /** Returns once the key filter refuses absent ids, after which it scans no more. */
+    Node withFilterBuilt() {
+        AtomicLong absent = new AtomicLong();
+        await().atMost(Duration.ofSeconds(30))
+                .pollInterval(Duration.ofMillis(10))
+                .until(() -> caller().get("/shops/" + absent.decrementAndGet())
+                        .header("Cache-Status")
+                        .endsWith("filter"));
+        return this;
     }
 
     Caller caller() {

@@ -44,6 +44,10 @@ final class ShopApiOnH2Test extends ShopApiContract {
         JsonNode document = api().get("/v3/api-docs").expect(200).json();
         assertThat(document.get("paths").propertyNames()).containsExactlyInAnyOrder("/shops", "/shops/{id}");
         assertThat(document.at("/paths/~1shops/post/responses").propertyNames()).contains("201", "default");
+        JsonNode read = document.at("/paths/~1shops~1{id}/get/responses");
+        assertThat(read.at("/200/headers").propertyNames()).containsExactly("Cache-Status");
+        assertThat(read.at("/404/headers").propertyNames()).containsExactly("Cache-Status");
+        assertThat(read.at("/503/headers").propertyNames()).containsExactly("Retry-After");
         assertThat(document.at("/components/schemas/ShopBody/properties/avgPrice/type")
                         .toString())
                 .contains("integer");

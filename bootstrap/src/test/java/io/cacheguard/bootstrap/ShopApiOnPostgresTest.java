@@ -17,7 +17,7 @@ final class ShopApiOnPostgresTest extends ShopApiContract {
 
     private static final PostgresServer POSTGRES = PostgresServer.start();
     private static final FaultProxy LINK = FaultProxy.to(POSTGRES.port());
-    private static final Node NODE = Node.on(POSTGRES, LINK.port());
+    private static final Node NODE = Node.on(POSTGRES, LINK.port()).withFilterBuilt();
 
     @AfterAll
     static void stop() {
@@ -34,12 +34,15 @@ final class ShopApiOnPostgresTest extends ShopApiContract {
     @Test
     void aShopAnAbsenceAndAListEachTakeOneQueryHoweverOftenTheyAreRead() {
         long id = api().post("/shops", shop("Counted")).id();
+        // The key filter still knows the ids of deleted shops, so their absence has to be loaded.
+        long gone = deletedShop();
+        String list = "/shops?ids=%d,%d,%d".formatted(deletedShop(), deletedShop(), id);
         long before = POSTGRES.statements("from shop");
 
         for (int i = 0; i < 5; i++) {
             api().get("/shops/" + id).expect(200);
-            api().get("/shops/700001").expect(404);
-            api().get("/shops?ids=700002,700003,700004," + id).expect(200);
+            api().get("/shops/" + gone).expect(404);
+            api().get(list).expect(200);
         }
 
         assertThat(POSTGRES.statements("from shop") - before).isEqualTo(3);
@@ -49,6 +52,7 @@ final class ShopApiOnPostgresTest extends ShopApiContract {
     void withoutTheDatabaseCachedShopsAreServedAndTheRestIsUnavailableUntilItReturns() {
         String cached = api().create("Cached");
         String cold = api().create("Cold");
+        String coldList = "/shops?ids=%d,%d".formatted(deletedShop(), deletedShop());
         api().get(cached).expect(200);
 
         LINK.refuse();
@@ -56,7 +60,7 @@ final class ShopApiOnPostgresTest extends ShopApiContract {
             assertThat(api().nameAt(cached)).isEqualTo("Cached");
             List<CompletableFuture<Reply>> replies = List.of(
                     supplyAsync(() -> api().get(cold)),
-                    supplyAsync(() -> api().get("/shops?ids=800001,800002")),
+                    supplyAsync(() -> api().get(coldList)),
                     supplyAsync(() -> api().post("/shops", shop("Lost"))),
                     supplyAsync(() -> api().put(cold, shop("Lost"))),
                     supplyAsync(() -> api().delete(cold)));
@@ -71,5 +75,11 @@ final class ShopApiOnPostgresTest extends ShopApiContract {
 
         await().atMost(Duration.ofSeconds(30))
                 .untilAsserted(() -> assertThat(api().nameAt(cold)).isEqualTo("Cold"));
+    }
+
+    private long deletedShop() {
+        long id = api().post("/shops", shop("Gone")).id();
+        api().delete("/shops/" + id).expect(204);
+        return id;
     }
 }

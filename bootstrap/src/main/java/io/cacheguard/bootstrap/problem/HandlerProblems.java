@@ -1,8 +1,10 @@
 package io.cacheguard.bootstrap.problem;
 
 import io.cacheguard.domain.LoadFailedException;
+import io.cacheguard.domain.OverloadedException;
 import io.cacheguard.domain.WaitAbortedException;
 import jakarta.persistence.PersistenceException;
+import java.time.Duration;
 import org.apache.tomcat.util.http.InvalidParameterException;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.NestedExceptionUtils;
@@ -37,6 +39,12 @@ final class HandlerProblems extends ResponseEntityExceptionHandler {
         String cause = NestedExceptionUtils.getMostSpecificCause(failure).toString();
         logger.warn("The database failed a request: " + cause.replaceAll("[\\p{Cc}\\v]+", " "));
         return unavailable("The database is unavailable or could not complete the request");
+    }
+
+    /** Not logged: shedding happens in floods, and is the guard doing its job. */
+    @ExceptionHandler
+    ResponseEntity<Object> shed(OverloadedException failure) {
+        return unavailable(failure.getMessage(), failure.retryAfter());
     }
 
     @ExceptionHandler
@@ -81,8 +89,13 @@ final class HandlerProblems extends ResponseEntityExceptionHandler {
     }
 
     private static ResponseEntity<Object> unavailable(@Nullable String detail) {
+        return unavailable(detail, Duration.ofSeconds(1));
+    }
+
+    private static ResponseEntity<Object> unavailable(@Nullable String detail, Duration retryAfter) {
+        long secondsRoundedUp = retryAfter.plusSeconds(1).minusNanos(1).toSeconds();
         HttpHeaders headers = new HttpHeaders();
-        headers.set(HttpHeaders.RETRY_AFTER, "1");
+        headers.set(HttpHeaders.RETRY_AFTER, Long.toString(secondsRoundedUp));
         return problem(HttpStatus.SERVICE_UNAVAILABLE, headers, detail);
     }
 

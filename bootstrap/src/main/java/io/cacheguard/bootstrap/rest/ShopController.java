@@ -4,12 +4,14 @@ import static org.springframework.http.MediaType.APPLICATION_JSON_VALUE;
 
 import io.cacheguard.bootstrap.shop.Shop;
 import io.cacheguard.bootstrap.shop.Shops;
+import io.cacheguard.domain.Answer;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.Parameter;
 import io.swagger.v3.oas.annotations.security.SecurityRequirement;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import java.net.URI;
 import java.util.List;
+import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.DeleteMapping;
@@ -22,7 +24,6 @@ import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
-import org.springframework.web.server.ResponseStatusException;
 
 @RestController
 @RequestMapping(path = "/shops", produces = APPLICATION_JSON_VALUE)
@@ -37,15 +38,21 @@ final class ShopController {
 
     @GetMapping("/{id}")
     @Operation(summary = "Read a shop")
-    Shop read(@PathVariable @Parameter(example = "1") String id) {
+    ResponseEntity<Shop> read(@PathVariable @Parameter(example = "1") String id) {
         long shopId = ShopIds.one(id);
-        return shops.find(shopId).orElseThrow(() -> noSuchShop(shopId));
+        Answer<Shop> answer = shops.find(shopId);
+        HttpHeaders status = CacheStatus.of(List.of(answer));
+        Shop shop = answer.value().orElseThrow(() -> new NoSuchShopException(shopId, status));
+        return ResponseEntity.ok().headers(status).body(shop);
     }
 
     @GetMapping
     @Operation(summary = "Read up to " + ShopIds.MAX_COUNT + " shops, leaving out those that do not exist")
-    List<Shop> readAll(@RequestParam @Parameter(example = "1,2,3") String ids) {
-        return shops.findAll(ShopIds.many(ids));
+    ResponseEntity<List<Shop>> readAll(@RequestParam @Parameter(example = "1,2,3") String ids) {
+        List<Answer<Shop>> answers = shops.findAll(ShopIds.many(ids));
+        List<Shop> found =
+                answers.stream().flatMap(answer -> answer.value().stream()).toList();
+        return ResponseEntity.ok().headers(CacheStatus.of(answers)).body(found);
     }
 
     @PostMapping(consumes = APPLICATION_JSON_VALUE)
@@ -60,7 +67,7 @@ final class ShopController {
     @Operation(summary = "Replace a shop", security = @SecurityRequirement(name = ApiDescription.ADMIN_TOKEN))
     Shop replace(@PathVariable @Parameter(example = "1") String id, @RequestBody ShopBody body) {
         long shopId = ShopIds.one(id);
-        return shops.replace(shopId, body.detailsOf(shopId)).orElseThrow(() -> noSuchShop(shopId));
+        return shops.replace(shopId, body.detailsOf(shopId)).orElseThrow(() -> new NoSuchShopException(shopId));
     }
 
     @DeleteMapping("/{id}")
@@ -69,11 +76,7 @@ final class ShopController {
     void delete(@PathVariable String id) {
         long shopId = ShopIds.one(id);
         if (!shops.delete(shopId)) {
-            throw noSuchShop(shopId);
+            throw new NoSuchShopException(shopId);
         }
-    }
-
-    private static ResponseStatusException noSuchShop(long id) {
-        return new ResponseStatusException(HttpStatus.NOT_FOUND, "There is no shop with id " + id);
     }
 }

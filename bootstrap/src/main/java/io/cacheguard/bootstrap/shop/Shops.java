@@ -1,7 +1,10 @@
 package io.cacheguard.bootstrap.shop;
 
+import io.cacheguard.adapters.jpa.JpaKeys;
 import io.cacheguard.adapters.jpa.JpaLoader;
 import io.cacheguard.application.CacheGuards;
+import io.cacheguard.application.OriginLimit;
+import io.cacheguard.domain.Answer;
 import io.cacheguard.domain.CacheGuard;
 import jakarta.persistence.EntityManagerFactory;
 import java.time.Duration;
@@ -23,21 +26,28 @@ public class Shops {
     private final ShopRepository repository;
     private final ShopMapper mapper;
 
-    Shops(CacheGuards guards, EntityManagerFactory database, ShopRepository repository, ShopMapper mapper) {
+    Shops(
+            CacheGuards guards,
+            EntityManagerFactory database,
+            OriginLimit limit,
+            ShopRepository repository,
+            ShopMapper mapper) {
         this.guard = guards.define("shops", Long.class, Shop.class)
                 .ttl(Duration.ofMinutes(30))
+                .keyFilter(JpaKeys.of(database, ShopEntity.class, Long.class))
+                .originLimit(limit)
                 .build(JpaLoader.of(database, ShopEntity.class, Long.class, mapper::toShop));
         this.repository = repository;
         this.mapper = mapper;
     }
 
-    public Optional<Shop> find(long id) {
-        return guard.get(id);
+    public Answer<Shop> find(long id) {
+        return guard.answer(id);
     }
 
-    /** Returns those of the shops that exist, each once, in the order asked for. */
-    public List<Shop> findAll(List<Long> ids) {
-        return List.copyOf(guard.getAll(ids).values());
+    /** Returns one answer for each distinct id, in the order asked for. */
+    public List<Answer<Shop>> findAll(List<Long> ids) {
+        return List.copyOf(guard.answerAll(ids).values());
     }
 
     @Transactional

@@ -24,7 +24,8 @@ record Part(String folder, String root, List<String> allowed) {
             "com.google.common",
             "tools.jackson",
             "com.fasterxml.jackson.annotation",
-            "io.github.resilience4j",
+            "io.github.resilience4j.circuitbreaker",
+            "io.github.resilience4j.ratelimiter",
             "org.slf4j");
     static final Part LOCAL = of("adapters-local", "adapters.local", DOMAIN.root, "com.github.benmanes.caffeine");
     static final Part REDIS = of(
@@ -96,6 +97,7 @@ record Part(String folder, String root, List<String> allowed) {
             "org.springframework",
             "jakarta.persistence",
             "jakarta.servlet",
+            "com.zaxxer.hikari",
             "org.apache.catalina",
             "org.apache.tomcat",
             "org.apache.commons.logging",

@@ -1,0 +1,42 @@
+package io.cacheguard.bootstrap.rest;
+
+import io.cacheguard.domain.Answer;
+import io.cacheguard.domain.Source;
+import java.util.Collection;
+import java.util.Comparator;
+import org.springframework.http.HttpHeaders;
+
+/** The RFC 9211 header that says where an answer came from. */
+final class CacheStatus {
+
+    static final String HEADER = "Cache-Status";
+
+    private static final String CACHE = "CacheGuard";
+
+    private CacheStatus() {}
+
+    /** Several answers are described by the one that came from farthest away, which is the order of {@link Source}. */
+    static HttpHeaders of(Collection<? extends Answer<?>> answers) {
+        HttpHeaders headers = new HttpHeaders();
+        headers.set(
+                HEADER,
+                answers.stream()
+                        .map(Answer::source)
+                        .max(Comparator.naturalOrder())
+                        .map(source -> CACHE + "; " + parameters(source))
+                        .orElse(CACHE));
+        return headers;
+    }
+
+    private static String parameters(Source source) {
+        return switch (source) {
+            case NEAR -> "hit; detail=near";
+            case FILTER -> "hit; detail=filter";
+            case STORE -> "hit; detail=store";
+            case SHARED_LOAD -> "fwd=miss; collapsed";
+            case ORIGIN -> "fwd=miss";
+            case STALE -> "hit; detail=stale";
+            case FALLBACK -> "detail=fallback";
+        };
+    }
+}
