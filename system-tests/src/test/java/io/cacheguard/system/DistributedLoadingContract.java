@@ -84,8 +84,33 @@ abstract class DistributedLoadingContract extends LoadingContract {
         assertReadsOutlast(servers().redis()::freeze, servers().redis()::thaw);
     }
 
+    @Test
+    void aNodeThatStartsWhileRedisIsDeadServesAndLaterJoinsIn() {
+        assertStartsDuring(servers().redis()::kill, servers().redis()::restart);
+    }
+
     final RedisStore store(int port) {
         return RedisStore.connect("redis://127.0.0.1:" + port, namespace);
+    }
+
+    /** Checks that a node that is started during the outage answers, and that it locks and caches after it. */
+    final void assertStartsDuring(Runnable outage, Runnable repair) {
+        Node node;
+        outage.run();
+        try {
+            node = node();
+            assertThat(node.read(KEY)).isEqualTo(origin.row(KEY));
+        } finally {
+            repair.run();
+        }
+
+        node.awaitCaching();
+        Patience.soon().until(() -> {
+            StalledRead read = stalledRead(node, UUID.randomUUID().toString());
+            boolean locked = locksHeld() == 1;
+            read.finish();
+            return locked;
+        });
     }
 
     /** Checks that a node answers, one load at a time, during the outage, and caches again after it. */

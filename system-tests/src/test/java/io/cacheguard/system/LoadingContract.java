@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cacheguard.application.CacheDefinition;
 import io.cacheguard.application.CacheGuards;
+import io.cacheguard.application.OriginLimit;
 import io.cacheguard.domain.LoadFailedException;
 import io.cacheguard.domain.Loader;
 import io.cacheguard.domain.WaitAbortedException;
@@ -202,9 +203,12 @@ abstract class LoadingContract {
         awaitNothingLeft();
     }
 
-    @Test
-    void aLoaderMayReadAHundredOtherKeysNested() {
-        Node node = node();
+    @ParameterizedTest(name = "under an origin limit of {0}")
+    @ValueSource(ints = {OriginLimit.DEFAULT_CONCURRENT_LOADS, 1})
+    void aLoaderMayReadAHundredOtherKeysNested(int loads) {
+        OriginLimit limit = OriginLimit.builder().concurrentLoads(loads).build();
+        Node node =
+                node(adapters(LockProvider.DEFAULT_HOLD_TIME), builder -> builder, cache -> cache.originLimit(limit));
 
         Call<Optional<String>> outermost = Call.start(() -> readNested(node, 100));
 

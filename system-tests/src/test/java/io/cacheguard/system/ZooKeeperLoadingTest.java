@@ -37,6 +37,11 @@ final class ZooKeeperLoadingTest extends DistributedLoadingContract {
         assertReadsOutlast(zooKeeper()::freeze, zooKeeper()::thaw);
     }
 
+    @Test
+    void aNodeThatStartsWhileZooKeeperIsDeadServesAndLaterJoinsIn() {
+        assertStartsDuring(zooKeeper()::kill, zooKeeper()::restart);
+    }
+
     private static ZooKeeperServer zooKeeper() {
         return SERVERS.zooKeeper().orElseThrow();
     }
