@@ -33,13 +33,13 @@ final class Flights {
 
     /**
      * Returns a flight that a trusted lookup may join without asking the store: this node has heard of no write since its
-     * leader looked.
+     * leader looked. The lookup's own moment cannot show that, as it is from before the node was found to be trusted.
      */
     @Nullable
-    Flight stillCurrent(Lookup<?, ?> lookup) {
+    <K, V> Flight stillCurrent(Lookup<K, V> lookup, NearCache<K, V> near) {
         Miss miss = misses.isEmpty() || lookup.starved() ? null : misses.get(lookup.id);
         return miss != null
-                        && miss.moment().equals(lookup.moment)
+                        && miss.moment().equals(near.moment(lookup))
                         && !miss.flight().outcome.isDone()
                 ? miss.flight()
                 : null;

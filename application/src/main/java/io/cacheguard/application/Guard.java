@@ -6,10 +6,8 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.cacheguard.domain.Answer;
 import io.cacheguard.domain.CacheGuard;
-import io.cacheguard.domain.CacheKey;
 import io.cacheguard.domain.Loader;
 import io.cacheguard.domain.WaitAbortedException;
-import io.cacheguard.domain.outbox.Invalidation;
 import io.cacheguard.domain.transaction.Snapshot;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -32,8 +30,7 @@ final class Guard<K, V> implements CacheGuard<K, V> {
     final NearCache<K, V> near;
     final ReadPath<K, V> path;
     final Landing<K, V> landing;
-
-    private final Puts<V> puts;
+    final Writer<K, V> writer;
 
     Guard(Node node, CacheSpec<K, V> spec) {
         this.node = node;
@@ -45,7 +42,7 @@ final class Guard<K, V> implements CacheGuard<K, V> {
         this.near = new NearCache<>(node, spec, entries, refreshes);
         this.path = new ReadPath<>(node, spec, near, filter, appraisal, new Leaders<>(node, spec, entries, appraisal));
         this.landing = new Landing<>(node, entries, near);
-        this.puts = new Puts<>(node, entries);
+        this.writer = new Writer<>(node, spec, new Puts<>(node, entries));
         node.coherence.state.watch(
                 spec.name(), new LocalState.Watcher(hash -> filter.ifPresent(keys -> keys.add(hash)), () -> {
                     filter.ifPresent(KeyFilter::reset);
@@ -130,40 +127,24 @@ final class Guard<K, V> implements CacheGuard<K, V> {
 
     @Override
     public void invalidateAll(Collection<? extends K> keys) {
-        if (!keys.isEmpty()) {
-            finish(invalidating(keys));
-        }
+        Writer.finish(writer.invalidate(keys));
     }
 
     @Override
     public void clear() {
-        finish(clearing());
+        Writer.finish(writer.clear());
     }
 
     @Override
     public void put(K key, V value) {
         boolean inTransaction = node.transactions.current() != null;
-        finish(putting(key, value, inTransaction ? node.transactions.dataAge() : DataAge.UNKNOWN));
+        Writer.finish(writer.put(key, value, inTransaction ? node.transactions.dataAge() : DataAge.UNKNOWN));
     }
 
     @Override
     public V write(K key, Supplier<? extends V> write) {
         requireOpen();
-        spec.identify(key);
-        DataAge before = node.transactions.dataAge();
-        V value;
-        try {
-            value = requireNonNull(write.get(), "The write returned null; after a deletion, call invalidate");
-        } catch (Throwable failure) {
-            try {
-                invalidate(key);
-            } catch (RuntimeException alsoFailed) {
-                failure.addSuppressed(alsoFailed);
-            }
-            throw failure;
-        }
-        finish(putting(key, value, before));
-        return value;
+        return writer.write(key, write);
     }
 
     @Nullable
@@ -187,7 +168,7 @@ final class Guard<K, V> implements CacheGuard<K, V> {
     Read<K, V> read(List<Lookup<K, V>> lookups, Loader<K, V> loader, @Nullable UnitOfWork work) {
         Reader reader = new Reader(
                 node.flights.arrival(),
-                node.transactions.dataAge(),
+                node.transactions::dataAge,
                 work == null || work.readOnly ? null : work,
                 false,
                 Caller.current());
@@ -207,40 +188,17 @@ final class Guard<K, V> implements CacheGuard<K, V> {
     private CompletableFuture<Void> readElsewhere(List<Lookup<K, V>> lookups, Loader<K, V> loader, boolean background) {
         Reader reader = new Reader(
                 node.flights.arrival(),
-                DataAge.of(Snapshot.NONE, node.time.now()),
+                () -> DataAge.of(Snapshot.NONE, node.time.now()),
                 null,
                 background,
                 Caller.detached());
         return Drivers.on(node.background.underThisContext(), new Read<>(this, loader, reader, lookups));
     }
 
-    CompletionStage<?> invalidating(Collection<? extends K> keys) {
-        return writing(
-                new Invalidation(
-                        name(),
-                        keys.stream().map(key -> spec.identify(key).text()).toList()),
-                Optional.empty());
-    }
-
-    CompletionStage<?> clearing() {
-        return writing(Invalidation.ofAll(name()), Optional.empty());
-    }
-
-    CompletionStage<?> putting(K key, V value, DataAge before) {
-        CacheKey id = spec.identify(key);
-        requireNonNull(value, "A value must not be null; after a deletion, call invalidate");
-        return writing(new Invalidation(name(), List.of(id.text())), puts.prepare(id, value, before.begun()));
-    }
-
     void requireOpen() {
         if (node.flights.closed()) {
             throw new WaitAbortedException(name(), WaitAbortedException.Reason.CLOSED);
         }
-    }
-
-    /** Works on a closed node too, for as long as its adapters do: the origin has been written either way. */
-    private CompletionStage<?> writing(Invalidation invalidation, Optional<LaterFill> fill) {
-        return node.transactions.write(invalidation, fill);
     }
 
     private void reportPendingWrites(Collection<? extends K> keys, UnitOfWork work) {
@@ -251,10 +209,5 @@ final class Guard<K, V> implements CacheGuard<K, V> {
 
     private boolean written(K key, @Nullable UnitOfWork work) {
         return work != null && work.touches(name()) && work.wrote(spec.identify(key));
-    }
-
-    /** An interrupt does not cut this wait short, since the promise of a write rests on it. */
-    private static void finish(CompletionStage<?> write) {
-        write.toCompletableFuture().join();
     }
 }

@@ -51,6 +51,7 @@ final class Read<K, V> {
     private @Nullable OriginCall<K, V> call;
     private final Queue<Lookup<K, V>> later = new ArrayDeque<>(0);
     private List<Lookup<K, V>> open;
+    private DataAge data = DataAge.UNKNOWN;
     private Duration waited = Duration.ZERO;
 
     Read(Guard<K, V> guard, Loader<K, V> loader, Reader reader, List<Lookup<K, V>> lookups) {
@@ -71,11 +72,12 @@ final class Read<K, V> {
         }
         open = open.isEmpty() ? List.of(later.remove()) : open;
         guard.requireOpen();
+        data = reader.dataAge().get();
         List<Lookup<K, V>> looking = where(open, Lookup::unsettled);
         return new Pause(
                 looking.isEmpty()
                         ? AT_ONCE
-                        : guard.path.look(looking, reader, reach(looking)).toCompletableFuture(),
+                        : guard.path.look(looking, reader, data, reach(looking)).toCompletableFuture(),
                 this::loadOwn);
     }
 
@@ -125,7 +127,7 @@ final class Read<K, V> {
     private Pause load(Iterator<List<Lookup<K, V>>> calls) {
         OriginCall<K, V> next = new OriginCall<>(guard, calls.next());
         call = next;
-        return new Pause(next.admit(caller.inLoader() || reader.data().holdsConnection()), () -> {
+        return new Pause(next.admit(caller.inLoader() || data.holdsConnection()), () -> {
             guard.requireOpen();
             next.run(loader, caller);
             return new Pause(AT_ONCE, () -> {
@@ -177,7 +179,7 @@ final class Read<K, V> {
 
     private CompletableFuture<Outcome> bounded(CompletableFuture<Outcome> outcome) {
         Duration maxWait = guard.spec.policy().maxWait();
-        boolean brief = reader.data().holdsConnection() && PATIENCE_WITH_CONNECTION.compareTo(maxWait) < 0;
+        boolean brief = data.holdsConnection() && PATIENCE_WITH_CONNECTION.compareTo(maxWait) < 0;
         Outcome otherwise = brief ? Outcome.Empty.LOAD_ALONE : new Outcome.Aborted(Reason.TIMED_OUT);
         Duration left = (brief ? PATIENCE_WITH_CONNECTION : maxWait).minus(waited);
         Stages.always(outcome, node.time.after(left, () -> outcome.complete(otherwise))::cancel);

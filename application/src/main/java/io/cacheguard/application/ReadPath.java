@@ -34,15 +34,16 @@ record ReadPath<K, V>(
     }
 
     /** Gives the lookups their next {@link Step}. The stage ends within a few backend timeouts. */
-    CompletionStage<?> look(List<Lookup<K, V>> lookups, Reader reader, Reach reach) {
+    CompletionStage<?> look(List<Lookup<K, V>> lookups, Reader reader, DataAge data, Reach reach) {
         return node.coherence
                 .regainTrust()
                 .thenCompose(unused -> begin(lookups)
-                        .map(trust -> askStore(lookups, reader, reach, trust))
+                        .map(trust -> askStore(lookups, reader, data, reach, trust))
                         .orElseGet(() -> completedFuture(null)))
                 .handle((unused, storeFailure) -> board(
                         where(lookups, lookup -> lookup.unsettled() && (lookup.refreshing || reach != Reach.ENTRIES)),
                         reader,
+                        data,
                         storeFailure == null))
                 .thenCompose(leaders::lockAndCheckAgain);
     }
@@ -54,10 +55,12 @@ record ReadPath<K, V>(
         return trust;
     }
 
-    private CompletionStage<Void> askStore(List<Lookup<K, V>> lookups, Reader reader, Reach reach, Trust trust) {
+    private CompletionStage<Void> askStore(
+            List<Lookup<K, V>> lookups, Reader reader, DataAge data, Reach reach, Trust trust) {
         for (Lookup<K, V> lookup : lookups) {
-            Flight running =
-                    reader.writing() != null || reach == Reach.THIS_NODE ? null : node.flights.stillCurrent(lookup);
+            Flight running = reader.writing() != null || reach == Reach.THIS_NODE
+                    ? null
+                    : node.flights.stillCurrent(lookup, near);
             if (running != null) {
                 lookup.follow(running);
             } else if (filter.isPresent() && filter.get().refuses(lookup)) {
@@ -65,14 +68,13 @@ record ReadPath<K, V>(
             }
         }
         return read(where(lookups, Lookup::unsettled), trust).thenCompose(missed -> {
-            boolean storable = reader.data().begun().isPresent();
+            boolean storable = data.begun().isPresent();
             List<Lookup<K, V>> claiming = where(
                     missed, lookup -> storable && (lookup.refreshing || reach == Reach.ALL_NODES) && !lookup.starved());
             return claiming.isEmpty()
                     ? completedFuture(null)
                     : claim(claiming, trust)
-                            .thenCompose(
-                                    unused -> checkMarks(where(claiming, Lookup::unsettled), reader.data(), trust));
+                            .thenCompose(unused -> checkMarks(where(claiming, Lookup::unsettled), data, trust));
         });
     }
 
@@ -122,7 +124,7 @@ record ReadPath<K, V>(
     }
 
     /** Puts each lookup that may share a load on its flight, and passes on the leaders. */
-    private List<Lookup<K, V>> board(List<Lookup<K, V>> lookups, Reader reader, boolean storeAnswered) {
+    private List<Lookup<K, V>> board(List<Lookup<K, V>> lookups, Reader reader, DataAge data, boolean storeAnswered) {
         for (Lookup<K, V> lookup : lookups) {
             Grant grant = storeAnswered ? lookup.grant : null;
             lookup.grant = grant;
@@ -130,7 +132,7 @@ record ReadPath<K, V>(
                 lookup.step = new Step.Hit(requireNonNull(lookup.previous));
             } else if (reader.writing() != null) {
                 lookup.step = grant != null ? new Step.LoadForCommit(grant, reader.writing()) : new Step.LoadAlone();
-            } else if (grant == null && !reader.data().current()) {
+            } else if (grant == null && !data.current()) {
                 lookup.step = new Step.LoadAlone();
             } else {
                 node.flights.board(lookup, reader.arrival());

@@ -30,6 +30,7 @@ final class FaultySchedule {
 
     private final SimulatedWorld world;
     private final boolean withOutbox;
+    private final boolean expiring;
     private final List<SimulatedNode> nodes = new ArrayList<>();
     private final int[] returned = new int[KEYS];
 
@@ -41,6 +42,7 @@ final class FaultySchedule {
     FaultySchedule(long seed, Sabotage sabotage) {
         world = new SimulatedWorld(seed, KEYS, sabotage);
         withOutbox = world.chance(0.6);
+        expiring = world.chance(0.25);
         IntStream.range(0, NODES).forEach(i -> nodes.add(newNode()));
         repeat(60, () -> onSomeNode(node -> read(node, null, false, () -> {})));
         repeat(8, () -> onSomeNode(this::readInTransaction));
@@ -120,9 +122,9 @@ final class FaultySchedule {
             });
             node.process.schedule(world.upToMillis(world.chance(0.3) ? 800 : 2), () -> {
                 CompletionStage<?> told = switch (world.random.nextInt(5)) {
-                    case 0 -> node.guard.clearing();
-                    case 1, 2 -> node.guard.putting(key, version, before);
-                    default -> node.guard.invalidating(List.of(key));
+                    case 0 -> node.guard.writer.clear();
+                    case 1, 2 -> node.guard.writer.put(key, version, before);
+                    default -> node.guard.writer.invalidate(List.of(key));
                 };
                 told.thenRun(done);
             });
@@ -193,6 +195,6 @@ final class FaultySchedule {
     }
 
     private SimulatedNode newNode() {
-        return new SimulatedNode(world, withOutbox, key -> {});
+        return new SimulatedNode(world, withOutbox, expiring, key -> {});
     }
 }

@@ -90,13 +90,14 @@ final class SimulatedNode implements Transactions {
     private final IntConsumer loaded;
     private Work current;
 
-    SimulatedNode(SimulatedWorld world, boolean withOutbox, IntConsumer loaded) {
+    SimulatedNode(SimulatedWorld world, boolean withOutbox, boolean expiring, IntConsumer loaded) {
         this.world = world;
         this.loaded = loaded;
         this.process = new SimulatedProcess(world);
         this.link = new SimulatedLink(world, process);
         CacheGuards.Builder builder = CacheGuards.builder(link, link)
                 .time(process, process)
+                .executor(this::later)
                 .transactions(this)
                 .listener(event -> {
                     if (event instanceof CacheEvent.Invalidated invalidated && !invalidated.delivered()) {
@@ -109,7 +110,11 @@ final class SimulatedNode implements Transactions {
         BatchLoader<Integer, Integer> loader = this::load;
         this.guard = (Guard<Integer, Integer>) builder.build()
                 .define(SimulatedWorld.CACHE, Integer.class, Integer.class)
+                // Both draw on chance that no seed controls.
                 .jitter(0)
+                .earlyRefresh(false)
+                .ttl(expiring ? Duration.ofMillis(300) : Duration.ofHours(1))
+                .grace(Duration.ofSeconds(1))
                 .valueCodec(CODEC)
                 .nearBytes(world.chance(0.8) ? 1 << 20 : 0)
                 .build(loader);

@@ -48,7 +48,7 @@ class SimulationTest {
             schedule.sources.forEach((source, count) -> sources.merge(source, count, Integer::sum));
         }
         assertThat(sources)
-                .containsOnlyKeys(Source.NEAR, Source.STORE, Source.SHARED_LOAD, Source.ORIGIN)
+                .containsOnlyKeys(Source.NEAR, Source.STORE, Source.SHARED_LOAD, Source.ORIGIN, Source.STALE)
                 .allSatisfy((source, count) -> assertThat(count).isGreaterThan(SCHEDULES));
     }
 
@@ -76,7 +76,8 @@ class SimulationTest {
         for (int seed = 0; seed < SCHEDULES / 3; seed++) {
             SimulatedWorld world = new SimulatedWorld(seed, 3, Sabotage.NONE);
             int[] loads = new int[3];
-            List<SimulatedNode> nodes = Stream.generate(() -> new SimulatedNode(world, false, key -> loads[key]++))
+            List<SimulatedNode> nodes = Stream.generate(
+                            () -> new SimulatedNode(world, false, false, key -> loads[key]++))
                     .limit(4)
                     .toList();
             for (int round = 1; round <= 2; round++) {
@@ -85,9 +86,9 @@ class SimulationTest {
                 assertThat(loads).as("seed %d", seed).containsOnly(round);
                 assertThat(versions).as("seed %d", seed).hasSize(48).containsOnly(round - 1);
                 Arrays.fill(world.rows, round);
-                Guard<Integer, Integer> writer = nodes.get(0).guard;
+                Guard<Integer, Integer> rows = nodes.get(0).guard;
                 CompletionStage<?> write =
-                        world.chance(0.5) ? writer.clearing() : writer.invalidating(List.of(0, 1, 2));
+                        world.chance(0.5) ? rows.writer.clear() : rows.writer.invalidate(List.of(0, 1, 2));
                 world.clock.advance(Duration.ofSeconds(2));
                 assertThat(write).isCompleted();
             }

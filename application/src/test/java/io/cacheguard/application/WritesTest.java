@@ -9,9 +9,14 @@ import io.cacheguard.domain.CacheGuard;
 import io.cacheguard.domain.Loader;
 import io.cacheguard.domain.Source;
 import io.cacheguard.domain.event.CacheEvent;
+import io.cacheguard.domain.transaction.Snapshot;
+import io.cacheguard.domain.transaction.Transaction;
+import io.cacheguard.domain.transaction.Transactions;
 import java.time.Duration;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
@@ -31,7 +36,7 @@ class WritesTest {
 
     @Test
     void aNodeAcknowledgesEvenForACacheThatItHasNotDefined() {
-        assertThat(a.rows().invalidating(KEY)).isCompleted();
+        assertThat(a.rows().writer.invalidate(KEY)).isCompleted();
     }
 
     @ParameterizedTest
@@ -41,11 +46,11 @@ class WritesTest {
         cluster.clock.advance(LEASE.dividedBy(5));
         b.store.set(cut);
 
-        assertThat(cluster.timeUntil(rows.invalidating(KEY))).isBetween(LEASE.dividedBy(2), LEASE);
+        assertThat(cluster.timeUntil(rows.writer.invalidate(KEY))).isBetween(LEASE.dividedBy(2), LEASE);
         cluster.clock.advance(LEASE.dividedBy(4));
 
         for (int i = 0; i < 30; i++) {
-            assertThat(rows.invalidating(KEY)).isCompleted();
+            assertThat(rows.writer.invalidate(KEY)).isCompleted();
             cluster.clock.advance(LEASE.dividedBy(10));
         }
         assertThat(a.count(CacheEvent.AcknowledgementMissed.class)).isOne();
@@ -55,14 +60,16 @@ class WritesTest {
     void aLostMessageIsMadeUpForByTheNextRenewals() {
         b.store.set(Faults.Mode.FAIL, "announced", "acknowledge");
 
-        assertThat(cluster.timeUntil(a.rows().invalidating(KEY))).isPositive().isLessThan(LEASE);
+        assertThat(cluster.timeUntil(a.rows().writer.invalidate(KEY)))
+                .isPositive()
+                .isLessThan(LEASE);
         assertThat(a.count(CacheEvent.AcknowledgementMissed.class)).isZero();
     }
 
     @Test
     void aNodeThatHasClosedDelaysNobody() {
         b.guards.close();
-        assertThat(a.rows().invalidating(KEY)).isCompleted();
+        assertThat(a.rows().writer.invalidate(KEY)).isCompleted();
     }
 
     @Test
@@ -72,7 +79,7 @@ class WritesTest {
         b.store.set(Faults.Mode.HANG);
         cluster.table.put(1, "new");
 
-        assertThat(rows.invalidating(KEY)).isCompleted();
+        assertThat(rows.writer.invalidate(KEY)).isCompleted();
         assertThat(rows.get(1)).contains("new");
     }
 
@@ -124,6 +131,42 @@ class WritesTest {
         }
 
         assertThat(reader.get(1)).contains("new");
+    }
+
+    @Test
+    void whatOneLoadOfABatchLeavesInAPersistenceContextIsNotTakenForNewByTheNext() {
+        CacheGuard<Integer, String> writer = b.rows();
+        Map<Integer, String> context = new HashMap<>();
+        Transactions openInView = new Transactions() {
+            @Override
+            public Optional<Transaction> current() {
+                return Optional.empty();
+            }
+
+            @Override
+            public Snapshot snapshot() {
+                return context.isEmpty() ? Snapshot.NONE : new Snapshot(Optional.of(Duration.ofMillis(2)), false);
+            }
+        };
+        try (CacheGuards guards = CacheGuards.builder(cluster.world.store, cluster.world.locks)
+                .time(cluster.clock, cluster.clock)
+                .transactions(openInView)
+                .build()) {
+            guards.define("rows", Integer.class, String.class)
+                    .build(key -> {
+                        if (context.isEmpty()) {
+                            context.putAll(cluster.table);
+                            cluster.settle();
+                            cluster.table.put(1, "new");
+                            writer.invalidate(1);
+                            cluster.settle();
+                        }
+                        return Optional.of(context.get(key));
+                    })
+                    .getAll(List.of(2, 1));
+        }
+
+        assertThat(writer.get(1)).contains("new");
     }
 
     @Test

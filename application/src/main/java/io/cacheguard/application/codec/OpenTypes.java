@@ -1,8 +1,6 @@
 package io.cacheguard.application.codec;
 
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
-import java.math.BigDecimal;
-import java.math.BigInteger;
 import java.time.DayOfWeek;
 import java.time.Duration;
 import java.time.Instant;
@@ -21,17 +19,14 @@ import java.time.ZonedDateTime;
 import java.time.temporal.Temporal;
 import java.util.ArrayDeque;
 import java.util.Collection;
-import java.util.Currency;
 import java.util.Date;
 import java.util.Deque;
 import java.util.LinkedList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
-import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import tools.jackson.databind.DatabindContext;
@@ -53,44 +48,32 @@ final class OpenTypes extends DefaultTypeResolverBuilder {
     private static final Set<Class<?>> OPEN = Set.of(
             Object.class, Number.class, Comparable.class, Temporal.class, Collection.class, Queue.class, Deque.class);
 
-    private static final Map<String, Class<?>> JDK_VALUES = Stream.<Class<?>>of(
-                    String.class,
-                    Boolean.class,
-                    Character.class,
-                    Byte.class,
-                    Short.class,
-                    Integer.class,
-                    Long.class,
-                    Float.class,
-                    Double.class,
-                    BigInteger.class,
-                    BigDecimal.class,
-                    UUID.class,
-                    Date.class,
-                    Locale.class,
-                    Currency.class,
-                    byte[].class,
-                    Instant.class,
-                    Duration.class,
-                    Period.class,
-                    LocalDate.class,
-                    LocalTime.class,
-                    LocalDateTime.class,
-                    OffsetTime.class,
-                    OffsetDateTime.class,
-                    ZonedDateTime.class,
-                    Year.class,
-                    YearMonth.class,
-                    MonthDay.class,
-                    Month.class,
-                    DayOfWeek.class,
-                    ZoneOffset.class,
-                    ArrayDeque.class,
-                    LinkedList.class,
-                    List.class,
-                    Set.class,
-                    Map.class,
-                    Collection.class)
+    private static final Map<String, Class<?>> JDK_VALUES = Stream.concat(
+                    TextKeys.SIMPLE.stream(),
+                    Stream.<Class<?>>of(
+                            Date.class,
+                            byte[].class,
+                            Instant.class,
+                            Duration.class,
+                            Period.class,
+                            LocalDate.class,
+                            LocalTime.class,
+                            LocalDateTime.class,
+                            OffsetTime.class,
+                            OffsetDateTime.class,
+                            ZonedDateTime.class,
+                            Year.class,
+                            YearMonth.class,
+                            MonthDay.class,
+                            Month.class,
+                            DayOfWeek.class,
+                            ZoneOffset.class,
+                            ArrayDeque.class,
+                            LinkedList.class,
+                            List.class,
+                            Set.class,
+                            Map.class,
+                            Collection.class))
             .collect(Collectors.toUnmodifiableMap(Class::getSimpleName, type -> type));
 
     private static final List<Class<?>> CONTAINERS = List.of(List.class, Set.class, Map.class, Collection.class);

@@ -32,7 +32,8 @@ import tools.jackson.core.io.NumberOutput;
  */
 public final class TextKeys {
 
-    private static final Set<Class<?>> SIMPLE = Set.of(
+    /** The classes whose text says all about a value. */
+    static final Set<Class<?>> SIMPLE = Set.of(
             String.class,
             Boolean.class,
             Character.class,
