@@ -86,7 +86,7 @@ final class JpaInvalidationTest extends InvalidationContract {
     @Test
     void aChangeThatOnlyTheCommitFlushesGoesThroughTheOutboxWhenItsWriterIsCutOff() {
         long id = cachedItem();
-        a.redisLink.stall();
+        a.redisLink.refuse();
 
         commit(entities -> entities.find(Item.class, id).name = "new");
 
