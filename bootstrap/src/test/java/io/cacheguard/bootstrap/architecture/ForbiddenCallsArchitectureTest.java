@@ -38,6 +38,11 @@ final class ForbiddenCallsArchitectureTest {
             "it is in Ticker.system()",
             access -> access.getOrigin().getFullName().equals("io.cacheguard.domain.time.Ticker.system()"));
 
+    /** A calendar needs the time of day, which no ticker has. */
+    private static final DescribedPredicate<JavaAccess<?>> IN_CRON_FACTORY = describe(
+            "it is in CronSchedule.of",
+            access -> access.getOrigin().getFullName().startsWith("io.cacheguard.spring.CronSchedule.of("));
+
     private static final ArchRule NO_CLOCK_READS = noClasses()
             .that()
             .resideOutsideOfPackage(Part.TESTKIT.packages())
@@ -50,7 +55,7 @@ final class ForbiddenCallsArchitectureTest {
                             "java\\.util\\.Calendar\\.getInstance.*",
                             "com\\.google\\.common\\.base\\.Stopwatch\\.create\\w+\\(\\)",
                             ".*\\.Ticker\\.systemTicker\\(\\)")
-                    .and(DescribedPredicate.not(IN_SYSTEM_TICKER)));
+                    .and(DescribedPredicate.not(IN_SYSTEM_TICKER.or(IN_CRON_FACTORY))));
 
     private static final ArchRule NO_JAVA_DESERIALIZATION = noClasses()
             .should()
@@ -70,7 +75,7 @@ final class ForbiddenCallsArchitectureTest {
     }
 
     @Test
-    void onlyTheSystemTickerReadsAClock() {
+    void onlyTheSystemTickerAndCronSchedulesReadAClock() {
         NO_CLOCK_READS.check(Code.MAIN);
     }
 
