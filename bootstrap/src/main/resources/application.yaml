@@ -29,6 +29,10 @@ spring:
 
 management:
   endpoints.web.exposure.include: health,prometheus,cacheguard
+  # Says which backend is away, without showing the details of the other indicators.
+  endpoint.health.group.backends:
+    include: cacheGuard
+    show-details: always
   # Reads and writes go on without Redis, so its loss must not take the node out of service.
   health.redis.enabled: false
   observations.enable.spring.security: false

@@ -58,7 +58,15 @@ final class AccessWithTokenTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"/shops/1", "/shops?ids=1", "/actuator/health", "/swagger-ui/index.html", "/v3/api-docs"})
+    @ValueSource(
+            strings = {
+                "/shops/1",
+                "/shops?ids=1",
+                "/actuator/health",
+                "/actuator/health/backends",
+                "/swagger-ui/index.html",
+                "/v3/api-docs"
+            })
     void readsAndHealthNeedNone(String path) {
         anyone.get(path).expect(200);
     }

@@ -30,6 +30,7 @@ final class ProfilesTest {
 
             try (Node node = start("", port, "127.0.0.1:" + port)) {
                 expectService(node.caller());
+                expectHealth(node.caller(), "UP");
                 node.caller().get("/actuator/prometheus").expect(200);
             }
 
@@ -51,10 +52,24 @@ final class ProfilesTest {
                 assertThat(redis.command("keys", "*")).contains("shops");
             });
             expectService(node.caller());
+            expectHealth(node.caller(), "UP");
 
             redis.kill();
 
             expectService(node.caller());
+            expectHealth(node.caller(), "DEGRADED");
+            assertThat(node.caller()
+                            .get("/actuator/health/backends")
+                            .expect(200)
+                            .json()
+                            .at("/components/cacheGuard/details/away")
+                            .toString())
+                    .contains("store");
+            assertThat(node.caller()
+                            .get("/actuator/health/readiness")
+                            .expect(200)
+                            .body())
+                    .contains("UP");
         }
     }
 
@@ -71,7 +86,15 @@ final class ProfilesTest {
         assertThat(api.nameAt(path)).isEqualTo("Before");
         api.put(path, shop("After")).expect(200);
         assertThat(api.nameAt(path)).isEqualTo("After");
-        assertThat(api.get("/actuator/health").expect(200).json().get("status").stringValue())
-                .isEqualTo("UP");
+    }
+
+    private static void expectHealth(Caller api, String status) {
+        await().until(
+                        () -> api.get("/actuator/health")
+                                .expect(200)
+                                .json()
+                                .get("status")
+                                .stringValue(),
+                        status::equals);
     }
 }

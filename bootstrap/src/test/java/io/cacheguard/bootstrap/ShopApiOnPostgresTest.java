@@ -69,6 +69,7 @@ final class ShopApiOnPostgresTest extends ShopApiContract {
                 assertThat(problem.body()).doesNotContainIgnoringCase("select", "jdbc", "avg_price", "Hikari");
                 assertThat(problem.header("Retry-After")).isEqualTo("1");
             }
+            assertThat(api().get("/actuator/health").expect(503).body()).contains("DOWN");
         } finally {
             LINK.resume();
         }
