@@ -23,6 +23,7 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Role;
 import org.springframework.core.env.Environment;
+import org.springframework.core.task.TaskDecorator;
 
 /** Offers {@link CacheGuards} and its parts. A bean of the application's replaces any of them. */
 @AutoConfiguration
@@ -33,22 +34,24 @@ public final class CacheGuardAutoConfiguration {
 
     private final CacheGuardProperties settings;
     private final Adapters adapters;
+    private final Refusals refusals;
 
     CacheGuardAutoConfiguration(CacheGuardProperties settings, BeanFactory beans, Environment environment) {
         this.settings = settings;
         this.adapters = new Adapters(settings, beans, environment);
+        this.refusals = new Refusals(environment);
     }
 
     @Bean
     @ConditionalOnMissingBean
     CacheStore cacheGuardStore() {
-        return adapters.store();
+        return refusals.named(adapters::store);
     }
 
     @Bean
     @ConditionalOnMissingBean
     LockProvider cacheGuardLocks(CacheStore store) {
-        return adapters.locks(store);
+        return refusals.named(() -> adapters.locks(store));
     }
 
     @Bean
@@ -77,12 +80,14 @@ public final class CacheGuardAutoConfiguration {
             ValueCodecs codecs,
             Transactions transactions,
             @Nullable Outbox outbox,
+            ObjectProvider<TaskDecorator> decorators,
             ObjectProvider<CacheListener> listeners) {
         CacheGuards.Builder builder = CacheGuards.builder(store, locks)
                 .codecs(codecs)
                 .transactions(transactions)
-                .backendTimeout(settings.backendTimeoutOrDefault())
-                .lease(settings.leaseOrDefault());
+                .backendTimeout(settings.backendTimeoutOrDefault());
+        refusals.named(() -> builder.lease(settings.leaseOrDefault()));
+        decorators.ifUnique(decorator -> builder.context(decorator::decorate));
         if (outbox != null) {
             builder.outbox(outbox);
         }
@@ -95,6 +100,11 @@ public final class CacheGuardAutoConfiguration {
                 namespace.isEmpty() ? "no namespace" : "the namespace '" + namespace + "'",
                 outbox != null ? "an" : "no");
         return builder.build();
+    }
+
+    @Bean
+    WarmUp cacheGuardWarmUp(ObjectProvider<CacheGuards> guards) {
+        return new WarmUp(guards, settings.warmUpTimeoutOrDefault());
     }
 
     @Configuration(proxyBeanMethods = false)

@@ -8,10 +8,12 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
+import org.springframework.boot.context.properties.source.InvalidConfigurationPropertyValueException;
+import org.springframework.boot.convert.DurationStyle;
 import org.springframework.util.unit.DataSize;
 
 /**
- * The {@code cacheguard.*} settings.
+ * The {@code cacheguard.*} settings. Durations are bound as text, since Boot's conversion refuses a stray space.
  *
  * @param store where entries are kept
  * @param lock which lock lets one node load while the others wait; by default setnx with the Redis store, and local with
@@ -22,6 +24,7 @@ import org.springframework.util.unit.DataSize;
  * @param backendTimeout how long a call waits for the store or the lock before it goes on without
  * @param lease how long a node trusts its own copies without hearing from the store, and so how long a node that died
  *     delays writers
+ * @param warmUpTimeout the longest that readiness waits for pinned keys to be warmed
  * @param local the in-process store
  * @param zookeeper the ZooKeeper lock
  */
@@ -30,11 +33,14 @@ record CacheGuardProperties(
         @DefaultValue("redis") Store store,
         @Nullable Lock lock,
         @Nullable String namespace,
-        @Nullable Duration holdTime,
-        @Nullable Duration backendTimeout,
-        @Nullable Duration lease,
+        @Nullable String holdTime,
+        @Nullable String backendTimeout,
+        @Nullable String lease,
+        @Nullable String warmUpTimeout,
         @DefaultValue Local local,
         @DefaultValue Zookeeper zookeeper) {
+
+    private static final Duration DEFAULT_WARM_UP_TIMEOUT = Duration.ofMinutes(1);
 
     enum Store {
         REDIS,
@@ -59,17 +65,29 @@ record CacheGuardProperties(
     }
 
     Duration holdTimeOrDefault() {
-        return Settings.duration(
-                "cacheguard.hold-time", Objects.requireNonNullElse(holdTime, LockProvider.DEFAULT_HOLD_TIME));
+        return duration("cacheguard.hold-time", holdTime, LockProvider.DEFAULT_HOLD_TIME);
     }
 
     Duration leaseOrDefault() {
-        return Settings.duration("cacheguard.lease", Objects.requireNonNullElse(lease, CacheGuards.DEFAULT_LEASE));
+        return duration("cacheguard.lease", lease, CacheGuards.DEFAULT_LEASE);
     }
 
     Duration backendTimeoutOrDefault() {
-        return Settings.duration(
-                "cacheguard.backend-timeout",
-                Objects.requireNonNullElse(backendTimeout, CacheGuards.DEFAULT_BACKEND_TIMEOUT));
+        return duration("cacheguard.backend-timeout", backendTimeout, CacheGuards.DEFAULT_BACKEND_TIMEOUT);
+    }
+
+    Duration warmUpTimeoutOrDefault() {
+        return duration("cacheguard.warm-up-timeout", warmUpTimeout, DEFAULT_WARM_UP_TIMEOUT);
+    }
+
+    private static Duration duration(String property, @Nullable String text, Duration byDefault) {
+        if (text == null || text.isBlank()) {
+            return byDefault;
+        }
+        try {
+            return Settings.duration("It", DurationStyle.detectAndParse(text.strip()));
+        } catch (IllegalArgumentException e) {
+            throw new InvalidConfigurationPropertyValueException(property, text, e.getMessage());
+        }
     }
 }

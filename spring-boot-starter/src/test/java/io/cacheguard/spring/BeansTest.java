@@ -1,5 +1,6 @@
 package io.cacheguard.spring;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -27,9 +28,13 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.context.annotation.ImportCandidates;
+import org.springframework.context.ApplicationContext;
+import org.springframework.core.task.TaskDecorator;
 
 /** How the starter's beans make way for the application's. */
 final class BeansTest {
+
+    private static final ThreadLocal<String> TENANT = ThreadLocal.withInitial(() -> "none");
 
     @Test
     void springBootFindsTheAutoConfiguration() {
@@ -111,6 +116,37 @@ final class BeansTest {
     }
 
     @Test
+    void theApplicationsTaskDecoratorCarriesEachCallersContextToItsBackgroundLoad() {
+        TaskDecorator carriesTenant = task -> {
+            String callers = TENANT.get();
+            return () -> {
+                TENANT.set(callers);
+                try {
+                    task.run();
+                } finally {
+                    TENANT.remove();
+                }
+            };
+        };
+        Applications.LOCAL
+                .withBean(TaskDecorator.class, () -> carriesTenant)
+                .run(context -> assertThat(
+                                List.of(tenantOfLoadFor("north", context), tenantOfLoadFor("south", context)))
+                        .containsExactly("north", "south"));
+    }
+
+    @Test
+    void ofSeveralTaskDecoratorsNoneIsGuessed() {
+        TaskDecorator unwanted = task -> {
+            throw new AssertionError("This decorator was picked");
+        };
+        Applications.LOCAL
+                .withBean("first", TaskDecorator.class, () -> unwanted)
+                .withBean("second", TaskDecorator.class, () -> unwanted)
+                .run(context -> assertThat(tenantOfLoadFor("north", context)).isEqualTo("none"));
+    }
+
+    @Test
     void closingTheContextClosesTheGuards() {
         Applications.LOCAL.run(context -> {
             CacheGuard<String, String> echoes = Applications.echoes(context);
@@ -122,5 +158,17 @@ final class BeansTest {
                             WaitAbortedException.class,
                             e -> assertThat(e.reason()).isEqualTo(Reason.CLOSED));
         });
+    }
+
+    private static String tenantOfLoadFor(String tenant, ApplicationContext context) throws Exception {
+        CacheGuard<String, String> tenants = context.getBean(CacheGuards.class)
+                .define(tenant, String.class, String.class)
+                .build(key -> Optional.of(TENANT.get()));
+        TENANT.set(tenant);
+        try {
+            return tenants.getAsync("k").get(10, SECONDS).orElseThrow();
+        } finally {
+            TENANT.remove();
+        }
     }
 }

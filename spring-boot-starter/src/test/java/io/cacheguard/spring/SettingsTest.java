@@ -57,7 +57,7 @@ final class SettingsTest {
     void theDefaultsAreRedisAndItsSetNxLock() {
         application.run(context -> {
             assertThat(context).getBean(CacheStore.class).isInstanceOf(RedisStore.class);
-            assertThat(lockMillisDuringALoad(context)).isBetween(1L, LockProvider.DEFAULT_HOLD_TIME.toMillis());
+            assertThat(lockMillisDuringALoad(context, "shop")).isBetween(1L, LockProvider.DEFAULT_HOLD_TIME.toMillis());
         });
     }
 
@@ -82,18 +82,27 @@ final class SettingsTest {
     }
 
     @Test
-    void spacesAroundANameAreIgnored() {
+    void spacesAroundAValueAreIgnored() {
         // The runner would trim values that it is given as text.
         Map<String, Object> typed = Map.of(
-                "cacheguard.store", " redis ",
-                "cacheguard.lock", "setnx ",
-                "cacheguard.namespace", " padded ");
+                "cacheguard.store",
+                " redis ",
+                "cacheguard.lock",
+                "setnx ",
+                "cacheguard.hold-time",
+                "30s ",
+                "cacheguard.lease",
+                " 1s",
+                "cacheguard.local.max-size",
+                " 1MB ",
+                "cacheguard.namespace",
+                " padded ");
         application
                 .withInitializer(context ->
                         context.getEnvironment().getPropertySources().addFirst(new MapPropertySource("typed", typed)))
                 .run(context -> {
                     assertThat(context).hasNotFailed();
-                    assertEntriesGoUnder("padded", context);
+                    assertThat(lockMillisDuringALoad(context, "padded")).isBetween(20_000L, 30_000L);
                 });
     }
 
@@ -114,7 +123,8 @@ final class SettingsTest {
     void theHoldTimeReachesTheLockHoweverItIsWritten(String typed) {
         application
                 .withPropertyValues("cacheguard.hold-time=" + typed)
-                .run(context -> assertThat(lockMillisDuringALoad(context)).isBetween(20_000L, 30_000L));
+                .run(context ->
+                        assertThat(lockMillisDuringALoad(context, "shop")).isBetween(20_000L, 30_000L));
     }
 
     @Test
@@ -149,7 +159,15 @@ final class SettingsTest {
             cacheguard.lock                     | zookeeper | cacheguard.store=local
             cacheguard.hold-time                | soon      |
             cacheguard.hold-time                | 0s        |
+            cacheguard.hold-time                | 10ms      | cacheguard.lock=redisson
+            cacheguard.hold-time                | 10ms      | cacheguard.lock=zookeeper
+            cacheguard.zookeeper.connect-string | 127.0.0.1:port | cacheguard.lock=zookeeper
+            cacheguard.lease                    | 10ms      |
+            cacheguard.lease                    | 2m        |
+            cacheguard.lease                    | long      |
+            cacheguard.warm-up-timeout          | -1s       |
             cacheguard.backend-timeout          | -1s       |
+            cacheguard.local.max-size           | 0         | cacheguard.store=local
             cacheguard.local.max-size           | plenty    | cacheguard.store=local
             """)
     void aWrongOrContradictorySettingIsNamed(String property, String value, String other) {
@@ -223,9 +241,9 @@ final class SettingsTest {
     }
 
     /** Returns how long the SET NX lock of a running load has left. */
-    private static long lockMillisDuringALoad(ApplicationContext context) {
+    private static long lockMillisDuringALoad(ApplicationContext context, String namespace) {
         Loader<String, String> asksRedis =
-                key -> Optional.of(REDIS.command("PTTL", REDIS.command("KEYS", "cacheguard:shop:lock:*")));
+                key -> Optional.of(REDIS.command("PTTL", REDIS.command("KEYS", "cacheguard:" + namespace + ":lock:*")));
         return Long.parseLong(Applications.echoes(context).get("k", asksRedis).orElseThrow());
     }
 }
