@@ -34,16 +34,21 @@ final class Admission {
         this.time = time;
     }
 
-    /** Asks to run. A load that can be done without does not wait. */
-    void request(boolean dispensable) {
-        if (!limit.breaker.map(CircuitBreaker::tryAcquirePermission).orElse(true)) {
+    /**
+     * Asks to run.
+     *
+     * @param dispensable whether the load can be done without, and so does not wait
+     * @param nested whether it is part of a load that this limit's breaker has let through, perhaps as its only trial
+     */
+    void request(boolean dispensable, boolean nested) {
+        if (!nested && !limit.breaker.map(CircuitBreaker::tryAcquirePermission).orElse(true)) {
             shed("the origin keeps failing", limit.breakerPause);
             return;
         }
-        breakerAsked = true;
+        breakerAsked = !nested;
         Duration patience = dispensable ? Duration.ZERO : limit.maxWait;
-        Duration turn =
-                Duration.ofNanos(limit.rate.map(RateLimiter::reservePermission).orElse(0L));
+        Duration turn = Duration.ofNanos(
+                limit.rate.map(rate -> reserve(rate, dispensable)).orElse(0L));
         if (turn.isNegative() || turn.compareTo(patience) > 0) {
             shed("the origin's rate is used up", RETRY_AFTER);
         } else if (turn.isZero()) {
@@ -80,6 +85,11 @@ final class Admission {
             verdict.cancel(false);
             ended.complete(null);
         }
+    }
+
+    /** A reservation cannot be given back, so a load that would not wait for it makes none. */
+    private static long reserve(RateLimiter rate, boolean dispensable) {
+        return dispensable && rate.getMetrics().getAvailablePermissions() <= 0 ? -1 : rate.reservePermission();
     }
 
     private void takePlace(Duration patience) {

@@ -59,7 +59,7 @@ record Appraisal<K, V>(Time time, Entries<V> entries, Refreshes refreshes) {
     private boolean refreshWanted(Lookup<K, V> lookup, Entry entry, long now) {
         long remaining = entry.expiry() - now;
         return switch (lookup.refresh) {
-            case NEVER -> false;
+            case IF_PIN_ENDS -> entries.lifetimes.tooShortForPin(lookup.id, remaining);
             case ALWAYS -> true;
             case IF_DRAWN ->
                 remaining <= entries.freshness.refreshWindow(entry)

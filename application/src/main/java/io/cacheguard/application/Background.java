@@ -1,18 +1,22 @@
 package io.cacheguard.application;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import com.google.common.util.concurrent.MoreExecutors;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import java.time.Duration;
-import java.util.Queue;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The threads for work that has no waiting caller to run on.
@@ -40,13 +44,34 @@ record Background(Executor threads, UnaryOperator<Runnable> context, Runnable sh
         return new Background(pool, context, pool::shutdown);
     }
 
-    /** Returns an executor for tasks that follow one another, under the context that this thread has now. */
-    Executor underThisContext() {
-        Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
-        Runnable next = context.apply(() -> tasks.remove().run());
-        return task -> {
-            tasks.add(task);
-            threads.execute(next);
+    /** Runs tasks one after another. A task that cannot be run, for want of a thread or of its context, is reported. */
+    @FunctionalInterface
+    interface Strand {
+
+        void run(Runnable task, Consumer<Throwable> notRun);
+    }
+
+    /** Returns a strand with the context that this thread has now. */
+    Strand underThisContext() {
+        Executor inTurn = MoreExecutors.newSequentialExecutor(threads);
+        AtomicReference<@Nullable Runnable> due = new AtomicReference<>();
+        Runnable inContext =
+                context.apply(() -> requireNonNull(due.getAndSet(null)).run());
+        return (task, notRun) -> {
+            try {
+                inTurn.execute(() -> {
+                    due.set(task);
+                    Throwable reason = attempt(inContext);
+                    if (due.getAndSet(null) != null) {
+                        notRun.accept(
+                                reason != null
+                                        ? reason
+                                        : new IllegalStateException("The context did not run its task"));
+                    }
+                });
+            } catch (RejectedExecutionException full) {
+                notRun.accept(full);
+            }
         };
     }
 
@@ -63,5 +88,14 @@ record Background(Executor threads, UnaryOperator<Runnable> context, Runnable sh
             });
             return result;
         });
+    }
+
+    private static @Nullable Throwable attempt(Runnable task) {
+        try {
+            task.run();
+            return null;
+        } catch (Throwable failure) {
+            return failure;
+        }
     }
 }

@@ -1,7 +1,11 @@
 package io.cacheguard.application;
 
 import io.cacheguard.domain.WaitAbortedException;
+import java.util.ArrayDeque;
+import java.util.Collection;
+import java.util.Deque;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -15,12 +19,17 @@ final class Caller {
     private volatile @Nullable Flight awaited;
     private boolean justWritten;
 
-    private Caller() {}
+    /** The limits that have admitted the loads which this caller is inside. */
+    private final Deque<OriginLimit> limits;
+
+    private Caller(Collection<OriginLimit> limits) {
+        this.limits = new ArrayDeque<>(limits);
+    }
 
     /** Returns the caller whose loader this thread is in, or else a new one. */
     static Caller current() {
         Caller caller = LOADING.get();
-        return caller != null ? caller : new Caller();
+        return caller != null ? caller : new Caller(List.of());
     }
 
     static boolean loadingJustWritten() {
@@ -28,13 +37,21 @@ final class Caller {
         return caller != null && caller.justWritten;
     }
 
-    /** Returns the caller for a read that runs on other threads than the one that began it. */
-    static Caller detached() {
-        return new Caller();
+    /**
+     * Returns the caller for a read that runs on other threads than this one.
+     *
+     * @param awaited whether this thread, and so any loader that it is in, may wait for the read
+     */
+    static Caller detached(boolean awaited) {
+        return new Caller(awaited ? current().limits : List.of());
+    }
+
+    boolean admittedBy(OriginLimit limit) {
+        return limits.contains(limit);
     }
 
     boolean inLoader() {
-        return !loads.isEmpty();
+        return !limits.isEmpty();
     }
 
     /** Runs the load, unless this thread is already inside a load of the same keys, which would never end. */
@@ -44,12 +61,14 @@ final class Caller {
             throw new WaitAbortedException(guard.name(), WaitAbortedException.Reason.CYCLE);
         }
         LOADING.set(this);
+        limits.push(guard.spec.origin().limit());
         boolean outer = justWritten;
         justWritten = written;
         try {
             return loader.call();
         } finally {
             justWritten = outer;
+            limits.pop();
             loads.remove(load);
             if (loads.isEmpty()) {
                 LOADING.remove();

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.cacheguard.domain.WaitAbortedException.Reason;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import org.jspecify.annotations.Nullable;
 
@@ -34,32 +33,31 @@ final class Drivers {
         }
     }
 
-    /** Holds no thread while it waits. Loaders, codecs and the result's dependants run on the executor. */
-    static CompletableFuture<Void> on(Executor executor, Read<?, ?> read) {
+    /** Holds no thread while it waits. Loaders, codecs and the result's dependants run on the strand. */
+    static CompletableFuture<Void> on(Background.Strand strand, Read<?, ?> read) {
         CompletableFuture<Void> end = new CompletableFuture<>();
         return Stages.start(() -> {
-            resumeAfter(read.look(), executor, read, end);
+            resumeAfter(read.look(), strand, read, end);
             return end;
         });
     }
 
     private static void resumeAfter(
-            Read.@Nullable Pause pause, Executor executor, Read<?, ?> read, CompletableFuture<Void> end) {
+            Read.@Nullable Pause pause, Background.Strand strand, Read<?, ?> read, CompletableFuture<Void> end) {
         if (pause == null) {
             end.complete(null);
             return;
         }
-        Stages.always(pause.until(), () -> {
-            try {
-                executor.execute(() -> resume(pause, executor, read, end));
-            } catch (RejectedExecutionException full) {
-                read.abandon(pause);
-                end.completeExceptionally(read.rejected());
-            }
-        });
+        Stages.always(
+                pause.until(),
+                () -> strand.run(() -> resume(pause, strand, read, end), reason -> {
+                    read.abandon(pause);
+                    end.completeExceptionally(reason instanceof RejectedExecutionException ? read.rejected() : reason);
+                }));
     }
 
-    private static void resume(Read.Pause ready, Executor executor, Read<?, ?> read, CompletableFuture<Void> end) {
+    private static void resume(
+            Read.Pause ready, Background.Strand strand, Read<?, ?> read, CompletableFuture<Void> end) {
         Read.Pause pause = ready;
         try {
             while (pause != null && pause.until().isDone()) {
@@ -71,6 +69,6 @@ final class Drivers {
             end.completeExceptionally(failure);
             return;
         }
-        resumeAfter(pause, executor, read, end);
+        resumeAfter(pause, strand, read, end);
     }
 }

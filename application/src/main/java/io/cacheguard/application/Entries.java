@@ -111,15 +111,15 @@ final class Entries<V> {
     /** Makes the entry, which without a grant is good only for handing to a flight's waiters. */
     Entry entry(Payload payload, Duration loadTime, @Nullable Grant grant) {
         if (grant == null) {
-            return Entry.of(fingerprint, NO_EPOCH, 0, false, loadTime, payload.bytes());
+            return Entry.of(fingerprint, NO_EPOCH, new Entry.Span(0, 0, 0), loadTime, payload.bytes());
         }
-        long expiry = grant.trust().clock().millisAt(payload.from())
-                + payload.lifetime().millis();
+        long from = grant.trust().clock().millisAt(payload.from());
+        long expiry = from + payload.lifetime().fresh();
         for (Entry other : foreign(grant)) {
             expiry = Math.min(expiry, other.expiry());
         }
-        return Entry.of(
-                fingerprint, grant.trust().epoch(), expiry, payload.lifetime().exact(), loadTime, payload.bytes());
+        Entry.Span span = new Entry.Span(expiry, from + payload.lifetime().atMost(), expiry - from);
+        return Entry.of(fingerprint, grant.trust().epoch(), span, loadTime, payload.bytes());
     }
 
     /** Returns nothing if the entry has already expired, or is one absence too many. */

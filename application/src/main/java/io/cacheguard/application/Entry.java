@@ -15,29 +15,36 @@ import org.jspecify.annotations.Nullable;
  * <pre>
  * offset  size  field
  *      0     1  format version
- *      1     1  flags: 1 for an absence, 2 for an exact expiry
+ *      1     1  0 for a value, 1 for an absence
  *      2     8  fingerprint of the key and value types
  *     10     8  the cache's epoch when the ticket was claimed
  *     18     8  expiry, in milliseconds on the roster's clock
- *     26     4  how long the load took, in microseconds
- *     30     4  length of the payload, which follows
+ *     26     8  end: when the value stops being true, so that it may not even be served stale
+ *     34     4  how long it stays fresh in all, in milliseconds
+ *     38     4  how long the load took, in microseconds
+ *     42     4  length of the payload, which follows
  * </pre>
  *
  * <p>A key's bytes are one entry or, while deployments with different value types run side by side, one for each.
  */
 final class Entry {
 
-    static final int HEADER_BYTES = 34;
+    static final int HEADER_BYTES = 46;
 
     private static final byte VERSION = 1;
-    private static final int ABSENT = 1;
-    private static final int EXACT = 2;
-    private static final int FLAGS = 1;
+    private static final byte VALUE = 0;
+    private static final byte ABSENT = 1;
+    private static final int KIND = 1;
     private static final int FINGERPRINT = 2;
     private static final int EPOCH = 10;
     private static final int EXPIRY = 18;
-    private static final int LOAD_TIME = 26;
-    private static final int LENGTH = 30;
+    private static final int END = 26;
+    private static final int LIFETIME = 34;
+    private static final int LOAD_TIME = 38;
+    private static final int LENGTH = 42;
+
+    /** An entry's times, in milliseconds. */
+    record Span(long expiry, long end, long lifetime) {}
 
     private final ByteBuffer bytes;
 
@@ -46,15 +53,16 @@ final class Entry {
     }
 
     /** Makes an entry for the payload, or for an absence if there is none. */
-    static Entry of(
-            long fingerprint, long epoch, long expiry, boolean exact, Duration loadTime, Optional<byte[]> payload) {
+    static Entry of(long fingerprint, long epoch, Span span, Duration loadTime, Optional<byte[]> payload) {
         byte[] body = payload.orElse(new byte[0]);
         return new Entry(ByteBuffer.allocate(HEADER_BYTES + body.length)
                 .put(VERSION)
-                .put((byte) ((payload.isPresent() ? 0 : ABSENT) | (exact ? EXACT : 0)))
+                .put(payload.isPresent() ? VALUE : ABSENT)
                 .putLong(fingerprint)
                 .putLong(epoch)
-                .putLong(expiry)
+                .putLong(span.expiry())
+                .putLong(span.end())
+                .putInt(Ints.saturatedCast(span.lifetime()))
                 .putInt(Ints.saturatedCast(loadTime.toNanos() / 1000))
                 .putInt(body.length)
                 .put(body)
@@ -72,7 +80,7 @@ final class Entry {
             }
             int length = all.getInt(start + LENGTH);
 
-            if (length < 0 || length > room || (stored[start + FLAGS] & ~(ABSENT | EXACT)) != 0) {
+            if (length < 0 || length > room || (stored[start + KIND] != VALUE && stored[start + KIND] != ABSENT)) {
                 return List.of();
             }
             entries.add(new Entry(all.slice(start, HEADER_BYTES + length)));
@@ -89,11 +97,15 @@ final class Entry {
     }
 
     boolean absent() {
-        return (bytes.get(FLAGS) & ABSENT) != 0;
+        return bytes.get(KIND) == ABSENT;
     }
 
-    boolean exact() {
-        return (bytes.get(FLAGS) & EXACT) != 0;
+    long end() {
+        return bytes.getLong(END);
+    }
+
+    long lifetime() {
+        return bytes.getInt(LIFETIME);
     }
 
     long fingerprint() {

@@ -1,6 +1,7 @@
 package io.cacheguard.application;
 
 import io.cacheguard.domain.CachePolicy;
+import io.cacheguard.domain.StalePolicy;
 
 /** Says what an entry is still good for. Times are milliseconds on the roster's clock. */
 record Freshness(CachePolicy policy) {
@@ -32,11 +33,10 @@ record Freshness(CachePolicy policy) {
 
     /** Returns how long the store keeps the entry after its expiry. */
     long retention(Entry entry) {
-        return entry.exact()
-                ? 0
-                : Math.max(
-                        policy.stale().grace().toMillis(),
-                        policy.stale().ifError().toMillis());
+        StalePolicy stale = policy.stale();
+        return Math.min(
+                entry.end() - entry.expiry(),
+                Math.max(stale.grace().toMillis(), stale.ifError().toMillis()));
     }
 
     static long refreshTime(Entry entry) {
@@ -45,10 +45,10 @@ record Freshness(CachePolicy policy) {
 
     /** Returns how long before its expiry the entry may be refreshed: a small part of its TTL, however busy its key. */
     long refreshWindow(Entry entry) {
-        if (!policy.earlyRefresh() || entry.exact()) {
+        if (!policy.earlyRefresh() || entry.end() <= entry.expiry()) {
             return 0;
         }
-        long ttl = Math.min(policy.ttl().toMillis(), (entry.absent() ? policy.absentTtl() : policy.ttl()).toMillis());
+        long ttl = entry.lifetime();
         long takes = refreshTime(entry);
         return Math.min(Math.min(MAX_LEAD_IN_REFRESH_TIMES * takes, ttl / 2), Math.max(ttl / 10, 3 * takes));
     }

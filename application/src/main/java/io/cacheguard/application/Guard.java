@@ -191,7 +191,7 @@ final class Guard<K, V> implements CacheGuard<K, V> {
                 () -> DataAge.of(Snapshot.NONE, node.time.now()),
                 null,
                 background,
-                Caller.detached());
+                Caller.detached(!background));
         return Drivers.on(node.background.underThisContext(), new Read<>(this, loader, reader, lookups));
     }
 

@@ -137,8 +137,9 @@ final class KeyFilter<K> {
             active = bloom;
             next = null;
         }
-        if (keys.get() > bloom.capacity()) {
-            capacity = Math.min(MAX_KEYS, 2 * keys.get());
+        long held = Math.max(keys.get(), bloom.size().get());
+        if (held > bloom.capacity()) {
+            capacity = Math.min(MAX_KEYS, 2 * held);
             grow(bloom);
         }
         return keys.get();

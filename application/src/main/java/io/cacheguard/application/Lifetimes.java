@@ -3,7 +3,6 @@ package io.cacheguard.application;
 import io.cacheguard.domain.CacheKey;
 import io.cacheguard.domain.CachePolicy;
 import io.cacheguard.domain.Schedule;
-import io.cacheguard.domain.StalePolicy;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -17,8 +16,10 @@ final class Lifetimes<V> {
 
     private static final Duration LONGEST = Duration.ofDays(36_500);
 
-    /** @param exact whether the entry must end just then: neither refreshed early nor served later */
-    record Lifetime(long millis, boolean exact) {}
+    /** For how many milliseconds an entry is fresh, and for how many it may be served at all. */
+    record Lifetime(long fresh, long atMost) {}
+
+    private static final long NO_END = 3 * LONGEST.toMillis();
 
     private record Pinned(Set<CacheKey> keys, Schedule refresh) {}
 
@@ -39,7 +40,7 @@ final class Lifetimes<V> {
             return new Lifetime(
                     jittered(
                             Math.min(policy.ttl().toMillis(), policy.absentTtl().toMillis())),
-                    false);
+                    NO_END);
         }
         long usual = jittered(
                 millis(spec.expiry().ttl().map(ttl -> ttl.apply(value.get())).orElse(policy.ttl())));
@@ -53,9 +54,16 @@ final class Lifetimes<V> {
                 .end()
                 .map(until -> until.apply(value.get()))
                 .map(Lifetimes::millis)
-                .orElse(Long.MAX_VALUE);
-        return new Lifetime(
-                Math.min(Math.min(millis, LONGEST.toMillis()), end), end <= millis + staleMillis(policy.stale()));
+                .orElse(NO_END);
+        return new Lifetime(Math.min(Math.min(millis, LONGEST.toMillis()), end), end);
+    }
+
+    /** Tells whether an entry with so long to go would leave a pinned key cold before its next refresh. */
+    boolean tooShortForPin(CacheKey key, long remaining) {
+        Pinned pins = pinned;
+        return pins != null
+                && pins.keys().contains(key)
+                && remaining <= millis(pins.refresh().untilNext());
     }
 
     private long jittered(long millis) {
@@ -63,10 +71,6 @@ final class Lifetimes<V> {
                 - (long) (millis
                         * spec.policy().jitter()
                         * ThreadLocalRandom.current().nextDouble());
-    }
-
-    private static long staleMillis(StalePolicy stale) {
-        return Math.max(stale.grace().toMillis(), stale.ifError().toMillis());
     }
 
     private static long millis(Duration duration) {

@@ -18,7 +18,8 @@ final class Lookup<K, V> {
 
     /** Whether an entry that is still fresh is loaded again. */
     enum Refresh {
-        NEVER,
+        /** Only if the key is pinned, and its entry would not last until the next refresh. */
+        IF_PIN_ENDS,
         /** If it is about to expire, and this lookup is drawn. */
         IF_DRAWN,
         ALWAYS
@@ -115,6 +116,7 @@ final class Lookup<K, V> {
     void beginLook(@Nullable Trust current) {
         trust = current;
         grant = null;
+        previous = null;
         refreshing = false;
     }
 

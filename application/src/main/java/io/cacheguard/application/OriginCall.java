@@ -47,18 +47,15 @@ final class OriginCall<K, V> {
         return Lists.partition(loads, loader instanceof BatchLoader ? CacheGuard.MAX_BATCH : 1);
     }
 
-    /**
-     * Asks the origin limit.
-     *
-     * @param waitedFor whether running loads may be waiting for this caller
-     */
-    CompletableFuture<?> admit(boolean waitedFor) {
-        if (waitedFor) {
+    /** Asks the origin limit. Running loads may be waiting for a caller that is a loader or holds a connection. */
+    CompletableFuture<?> admit(Caller caller, boolean holdsConnection) {
+        if (caller.inLoader() || holdsConnection) {
             admission.waive();
         }
         Lookup.flightsLed(lookups).forEach(flight -> Stages.always(flight.neededByLoader, admission::waive));
         admission.request(
-                lookups.stream().allMatch(lookup -> lookup.refreshing && lookup.refresh == Lookup.Refresh.IF_DRAWN));
+                lookups.stream().allMatch(lookup -> lookup.refreshing && lookup.refresh == Lookup.Refresh.IF_DRAWN),
+                caller.admittedBy(guard.spec.origin().limit()));
         return admission.verdict;
     }
 

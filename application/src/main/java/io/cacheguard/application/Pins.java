@@ -2,6 +2,7 @@ package io.cacheguard.application;
 
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import com.google.common.collect.Lists;
 import io.cacheguard.domain.CacheKey;
@@ -18,8 +19,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -42,6 +46,8 @@ final class Pins<K, V> {
     /** While the store has bytes for this, some node has done the current refresh. No cache has such a name. */
     private final CacheKey marker;
 
+    private final AtomicReference<@Nullable HeldLock> turn = new AtomicReference<>();
+
     Pins(Guard<K, V> guard, CacheSpec.Pinning<K> pinning) {
         this.guard = guard;
         this.node = guard.node;
@@ -49,6 +55,7 @@ final class Pins<K, V> {
         this.sleeper = new Sleeper(node.time);
         this.marker = new CacheKey(" pinned", guard.name());
         node.cancelOnClose(sleeper);
+        node.cancelOnClose(this::endTurn);
     }
 
     /** Gives the end of the warm-up, however it went. */
@@ -71,8 +78,9 @@ final class Pins<K, V> {
     private CompletionStage<Void> warm(List<K> keys) {
         AtomicInteger done = new AtomicInteger();
         return inBatches(
+                "warmed",
                 keys,
-                batch -> guard.readInBackground(batch, guard.spec.origin().loader(), Lookup.Refresh.NEVER)
+                batch -> guard.readInBackground(batch, guard.spec.origin().loader(), Lookup.Refresh.IF_PIN_ENDS)
                         .thenRun(() -> {
                             int count = done.addAndGet(batch.size());
                             node.events.publish(new CacheEvent.Warmed(guard.name(), count, keys.size()));
@@ -104,12 +112,19 @@ final class Pins<K, V> {
                     if (lockFailure != null) {
                         return refreshUnlessDone(keys);
                     }
-                    HeldLock lock = granted.get(name);
-                    return lock == null
+                    turn.set(granted.get(name));
+                    return granted.isEmpty()
                             ? CompletableFuture.<Void>completedFuture(null)
-                            : refreshUnlessDone(keys).whenComplete((unused, failure) -> lock.release());
+                            : refreshUnlessDone(keys).whenComplete((unused, failure) -> endTurn());
                 })
-                .thenCompose(turn -> turn);
+                .thenCompose(round -> round);
+    }
+
+    private void endTurn() {
+        HeldLock lock = turn.getAndSet(null);
+        if (lock != null) {
+            lock.release();
+        }
     }
 
     private CompletionStage<Void> refreshUnlessDone(List<K> keys) {
@@ -117,7 +132,8 @@ final class Pins<K, V> {
                 .claim(List.of(new Claim(marker, LONGEST_REFRESH, false)))
                 .thenCompose(claimed -> claimed.get(0)
                         .ticket()
-                        .map(ticket -> inBatches(keys, this::refresh).thenCompose(unused -> markDone(ticket)))
+                        .map(ticket ->
+                                inBatches("refreshed", keys, this::refresh).thenCompose(unused -> markDone(ticket)))
                         .orElseGet(() -> completedFuture(null)));
     }
 
@@ -129,10 +145,12 @@ final class Pins<K, V> {
                 batch.stream()
                         .map(key -> KeyVersions.hash(guard.spec.identify(key)))
                         .toList());
-        return guard.readInBackground(batch, guard.spec.origin().loader(), Lookup.Refresh.ALWAYS)
+        CompletionStage<Void> loaded =
+                guard.readInBackground(batch, guard.spec.origin().loader(), Lookup.Refresh.ALWAYS);
+        return loaded.exceptionally(reportedBelow -> null)
                 .thenCompose(unused -> sleeper.sleep(Collections.max(List.of(MIN_REST, node.time.since(start)))))
                 .thenCompose(rested -> node.coherence.roster.announce(List.of(replaced)))
-                .thenAccept(announced -> {});
+                .thenCompose(announced -> loaded);
     }
 
     private CompletionStage<Void> markDone(Ticket ticket) {
@@ -143,10 +161,15 @@ final class Pins<K, V> {
                 .thenAccept(filled -> {});
     }
 
-    private CompletionStage<Void> inBatches(List<K> keys, Function<List<K>, CompletionStage<Void>> action) {
+    /** Goes on after a batch that fails, and logs the first failure. */
+    private CompletionStage<Void> inBatches(
+            String done, List<K> keys, Function<List<K>, CompletionStage<Void>> action) {
+        AtomicBoolean failed = new AtomicBoolean();
         CompletionStage<Void> last = completedFuture(null);
         for (List<K> batch : Lists.partition(keys, BATCH)) {
-            last = last.thenCompose(unused -> action.apply(batch));
+            last = last.thenCompose(unused -> action.apply(batch))
+                    .exceptionallyCompose(failure ->
+                            failed.getAndSet(true) ? completedFuture(null) : logged(done, failedFuture(failure)));
         }
         return last;
     }

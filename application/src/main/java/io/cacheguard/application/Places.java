@@ -5,6 +5,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import java.util.LinkedHashSet;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** A fair semaphore whose waiters hold no thread, which Resilience4j's bulkhead does not offer. */
@@ -15,6 +16,7 @@ final class Places {
     private record Waiter(CompletableFuture<Boolean> granted) {}
 
     private final Set<Waiter> waiters = new LinkedHashSet<>();
+    private final AtomicInteger releases = new AtomicInteger();
     private int free;
 
     Places(int count) {
@@ -38,11 +40,17 @@ final class Places {
         return waiter.granted();
     }
 
+    /** A waiter that is given a place may release it at once, so releases queue up instead of nesting. */
     void release() {
-        CompletableFuture<Boolean> next;
+        if (releases.getAndIncrement() > 0) {
+            return;
+        }
         do {
-            next = nextOrFree();
-        } while (next != null && !next.complete(true));
+            CompletableFuture<Boolean> next;
+            do {
+                next = nextOrFree();
+            } while (next != null && !next.complete(true));
+        } while (releases.decrementAndGet() > 0);
     }
 
     private synchronized @Nullable CompletableFuture<Boolean> nextOrFree() {

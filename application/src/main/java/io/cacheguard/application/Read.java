@@ -51,6 +51,7 @@ final class Read<K, V> {
     private @Nullable OriginCall<K, V> call;
     private final Queue<Lookup<K, V>> later = new ArrayDeque<>(0);
     private List<Lookup<K, V>> open;
+    private @Nullable CacheGuardException backgroundFailure;
     private DataAge data = DataAge.UNKNOWN;
     private Duration waited = Duration.ZERO;
 
@@ -68,6 +69,9 @@ final class Read<K, V> {
     Pause look() {
         open = where(open, lookup -> lookup.answer == null);
         if (open.isEmpty() && later.isEmpty()) {
+            if (backgroundFailure != null) {
+                throw backgroundFailure;
+            }
             return null;
         }
         open = open.isEmpty() ? List.of(later.remove()) : open;
@@ -127,7 +131,7 @@ final class Read<K, V> {
     private Pause load(Iterator<List<Lookup<K, V>>> calls) {
         OriginCall<K, V> next = new OriginCall<>(guard, calls.next());
         call = next;
-        return new Pause(next.admit(caller.inLoader() || data.holdsConnection()), () -> {
+        return new Pause(next.admit(caller, data.holdsConnection()), () -> {
             guard.requireOpen();
             next.run(loader, caller);
             return new Pause(AT_ONCE, () -> {
@@ -148,7 +152,7 @@ final class Read<K, V> {
             } else if (lookup.step instanceof Step.Stale stale) {
                 take(lookup, stale.entry(), Source.STALE);
                 if (stale.refresh()) {
-                    guard.readInBackground(List.of(lookup.key), loader, Lookup.Refresh.NEVER);
+                    guard.readInBackground(List.of(lookup.key), loader, Lookup.Refresh.IF_PIN_ENDS);
                 }
             } else if (lookup.step instanceof Step.Refused) {
                 settle(lookup, new Answer<>(Optional.empty(), Source.FILTER));
@@ -217,7 +221,9 @@ final class Read<K, V> {
     /** Answers without the origin, from the entry that was to be replaced or else by the fallback, or throws. */
     private Answer<V> standIn(Lookup<K, V> lookup, CacheGuardException failure) {
         if (reader.background()) {
-            throw failure;
+            // One bad key must not keep the others from being loaded.
+            backgroundFailure = failure;
+            return new Answer<>(Optional.empty(), Source.FALLBACK);
         }
         Answer<V> previous = guard.path.appraisal().previous(lookup);
         if (previous != null) {

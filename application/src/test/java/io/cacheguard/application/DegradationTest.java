@@ -3,6 +3,7 @@ package io.cacheguard.application;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 
 import io.cacheguard.domain.Answer;
@@ -102,6 +103,24 @@ class DegradationTest {
         assertThat(cluster.loads).hasValue(10);
         await().ignoreExceptions().until(() -> rows.get(1).isPresent());
         assertThat(rows.get(2)).isPresent();
+    }
+
+    @Test
+    void aBreakerClosesEvenIfEveryLoadNeedsAnother() {
+        OriginLimit limit =
+                OriginLimit.builder().breaker(0.5, Duration.ofMillis(100)).build();
+        CacheGuard<Integer, String> inner = a.rows(definition -> definition.originLimit(limit));
+        CacheGuard<Integer, String> outer = a.guards
+                .define("outer", Integer.class, String.class)
+                .originLimit(limit)
+                .build(inner::get);
+        cluster.originDown = true;
+        await().pollInterval(Duration.ofMillis(1))
+                .until(() -> catchThrowable(() -> outer.get(1)) instanceof OverloadedException);
+
+        cluster.originDown = false;
+
+        await().ignoreExceptions().until(() -> outer.get(1).isPresent());
     }
 
     @Test

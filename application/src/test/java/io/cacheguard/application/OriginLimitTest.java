@@ -115,7 +115,10 @@ class OriginLimitTest {
         List<CompletableFuture<Optional<Integer>>> queued = new ArrayList<>();
 
         Optional<Integer> sum = cache.get(0, key -> {
-            IntStream.rangeClosed(1, 50).forEach(other -> queued.add(cache.getAsync(other)));
+            CompletableFuture.runAsync(
+                            () -> IntStream.rangeClosed(1, 50).forEach(other -> queued.add(cache.getAsync(other))))
+                    .join();
+            assertThat(cache.getAsync(101).join()).contains(101);
             return Optional.of(IntStream.rangeClosed(1, 100)
                     .map(other -> cache.get(other).orElseThrow())
                     .sum());
@@ -154,6 +157,39 @@ class OriginLimitTest {
                 .isSameAs(cause);
         guards.close();
         assertThatThrownBy(cache.getAsync(1)::join).hasCauseInstanceOf(WaitAbortedException.class);
+    }
+
+    @Test
+    void closingFailsEveryReadThatWaitsForAPlace() {
+        CacheGuard<Integer, Integer> cache = define("rows")
+                .originLimit(OriginLimit.builder().concurrentLoads(1).build())
+                .build(this::blocked);
+        List<CompletableFuture<Optional<Integer>>> reads =
+                IntStream.range(0, 5000).mapToObj(cache::getAsync).toList();
+        assertThat(define("other").build(Optional::of).getAsync(7)).succeedsWithin(Duration.ofSeconds(20));
+        await().until(() -> running.get() == 1);
+
+        guards.close();
+        go.countDown();
+
+        await().until(() -> reads.stream().allMatch(Future::isDone));
+        assertThat(reads).filteredOn(read -> !read.isCompletedExceptionally()).hasSize(1);
+    }
+
+    @Test
+    void aContextThatCannotBeEnteredFailsItsRead() {
+        RuntimeException gone = new IllegalStateException("no such tenant");
+        try (CacheGuards failing = CacheGuards.builder(new LocalStore(), new LocalLocks())
+                .context(task -> () -> {
+                    throw gone;
+                })
+                .build()) {
+            CacheGuard<Integer, Integer> cache =
+                    failing.define("rows", Integer.class, Integer.class).build(Optional::of);
+
+            assertThatThrownBy(cache.getAsync(1)::join).cause().isSameAs(gone);
+            assertThat(cache.get(1)).contains(1);
+        }
     }
 
     @Test

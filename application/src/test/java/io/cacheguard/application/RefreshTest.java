@@ -1,11 +1,13 @@
 package io.cacheguard.application;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.cacheguard.domain.Answer;
 import io.cacheguard.domain.BatchLoader;
 import io.cacheguard.domain.CacheGuard;
 import io.cacheguard.domain.KeySource;
+import io.cacheguard.domain.LoadFailedException;
 import io.cacheguard.domain.Loader;
 import io.cacheguard.domain.Schedule;
 import io.cacheguard.domain.Source;
@@ -235,6 +237,70 @@ class RefreshTest {
         cluster.originDown = false;
         cluster.clock.advance(LONG.plusSeconds(1));
         assertThat(rows.answer(1).source()).isEqualTo(Source.STORE);
+    }
+
+    @Test
+    void oneBadPinnedKeyKeepsNoOtherCold() {
+        List<Integer> keys = IntStream.range(0, 250).boxed().toList();
+        CacheGuard<Integer, String> rows = a.guards
+                .define("rows", Integer.class, String.class)
+                .pinned(KeySource.of(keys), Schedule.every(LONG))
+                .build(key -> Optional.of("row " + 1000 / key));
+
+        cluster.timeUntil(a.guards.warmedUp());
+
+        assertThat(rows.answerAll(keys.subList(1, 250)).values()).allMatch(answer -> answer.source() == Source.NEAR);
+    }
+
+    @Test
+    void aWarmUpReplacesAnEntryThatWouldNotLastUntilTheRefresh() {
+        rows(a, rows -> rows).get(1);
+        CacheGuard<Integer, String> rows =
+                rows(b, definition -> definition.pinned(KeySource.of(List.of(1)), Schedule.every(LONG)));
+
+        cluster.clock.advance(LONG.minusSeconds(1));
+
+        assertThat(rows.answer(1).source()).isEqualTo(Source.NEAR);
+    }
+
+    @Test
+    void aNodeThatClosesDuringARefreshLeavesTheTurnToAnother() {
+        UnaryOperator<CacheDefinition<Integer, String>> pinned =
+                rows -> rows.pinned(KeySource.of(List.of(1)), Schedule.every(LONG));
+        rows(a, pinned);
+        cluster.clock.advance(Duration.ofSeconds(7));
+        rows(b, pinned);
+        cluster.clock.advance(LONG.minusSeconds(7).plusMillis(10));
+        assertThat(cluster.loads).hasValue(2);
+
+        a.guards.close();
+
+        cluster.clock.advance(Duration.ofSeconds(8));
+        assertThat(cluster.loads).hasValue(3);
+    }
+
+    @Test
+    void aDistantEndLeavesGraceInPlaceUntilThen() {
+        CacheGuard<Integer, String> rows = rows(
+                a, definition -> definition.staleIfError(Duration.ofDays(1)).endsAfter(value -> LONG));
+        rows.get(1);
+        cluster.originDown = true;
+
+        cluster.clock.advance(LONG.minusMillis(1));
+        assertThat(rows.answer(1).source()).isEqualTo(Source.STALE);
+        cluster.settle();
+        assertThatThrownBy(() -> rows.get(1)).isInstanceOf(LoadFailedException.class);
+    }
+
+    @Test
+    void aShortTtlByValueIsNotRefreshedForMostOfItsLife() {
+        CacheGuard<Integer, String> rows =
+                a.rows(definition -> definition.jitter(0).ttlByValue(value -> Duration.ofMillis(200)));
+        rows.get(1);
+        cluster.clock.advance(Duration.ofMillis(100));
+
+        assertThat(IntStream.range(0, 10_000).mapToObj(i -> rows.answer(1).source()))
+                .containsOnly(Source.NEAR);
     }
 
     private void almostExpire(CacheGuard<Integer, String> rows) {
