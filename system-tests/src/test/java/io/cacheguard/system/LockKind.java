@@ -3,7 +3,7 @@ package io.cacheguard.system;
 import java.util.Locale;
 
 /** The locks that work across processes. */
-enum LockKind {
+public enum LockKind {
     SETNX,
     REDISSON,
     ZOOKEEPER;

@@ -13,10 +13,10 @@ import org.apache.curator.retry.RetryNTimes;
 import org.apache.zookeeper.KeeperException;
 
 /** The Redis and, if the lock needs one, the ZooKeeper that nodes share, and a look at what the nodes keep there. */
-final class Servers implements AutoCloseable {
+public final class Servers implements AutoCloseable {
 
     /** A lock, as its backend shows it. */
-    record Lock(LockKind kind, String name) {}
+    public record Lock(LockKind kind, String name) {}
 
     private final RedisServer redis = RedisServer.start();
     private final Optional<ZooKeeperServer> zooKeeper;
@@ -30,7 +30,7 @@ final class Servers implements AutoCloseable {
     }
 
     /** Starts servers with their usual settings. */
-    static Servers start(LockKind kind) {
+    public static Servers start(LockKind kind) {
         return new Servers(kind, ZooKeeperServer::start);
     }
 
@@ -39,11 +39,11 @@ final class Servers implements AutoCloseable {
         return new Servers(kind, () -> ZooKeeperServer.start(LockProvider.DEFAULT_HOLD_TIME.dividedBy(20)));
     }
 
-    RedisServer redis() {
+    public RedisServer redis() {
         return redis;
     }
 
-    Optional<ZooKeeperServer> zooKeeper() {
+    public Optional<ZooKeeperServer> zooKeeper() {
         return zooKeeper;
     }
 
@@ -52,7 +52,7 @@ final class Servers implements AutoCloseable {
     }
 
     /** Lists the locks of every kind. Each Redisson client holds one at all times. */
-    List<Lock> locks(String namespace) {
+    public List<Lock> locks(String namespace) {
         return Stream.of(
                         redisKeys(namespace, "lock:*").map(name -> new Lock(LockKind.SETNX, name)),
                         redisKeys(namespace, "redisson:*").map(name -> new Lock(LockKind.REDISSON, name)),

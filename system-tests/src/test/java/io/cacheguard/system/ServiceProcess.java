@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.cacheguard.testkit.server.ChildProcess;
 import io.cacheguard.testkit.server.Ports;
 import io.cacheguard.testkit.server.PostgresServer;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -22,7 +24,7 @@ import tools.jackson.databind.json.JsonMapper;
 public final class ServiceProcess implements AutoCloseable {
 
     /** The namespace that the service uses unless told otherwise. */
-    static final String NAMESPACE = "cacheguard";
+    public static final String NAMESPACE = "cacheguard";
 
     private static final String JAR = System.getProperty("service.jar", "../bootstrap/target/cacheguard.jar");
     private static final Pattern BUSY_THREADS =
@@ -57,7 +59,7 @@ public final class ServiceProcess implements AutoCloseable {
      *
      * @param databasePort PostgreSQL's port, or that of a proxy to it
      */
-    static ServiceProcess start(LockKind lock, Servers servers, PostgresServer database, int databasePort) {
+    public static ServiceProcess start(LockKind lock, Servers servers, PostgresServer database, int databasePort) {
         List<String> arguments = new ArrayList<>(List.of(
                 "--spring.profiles.active=" + lock.profile(),
                 "--spring.data.redis.host=127.0.0.1",
@@ -95,8 +97,21 @@ public final class ServiceProcess implements AutoCloseable {
                         JsonMapper.shared().readTree(shop).required("name").asString());
     }
 
+    /** Returns the response, whatever its status. */
+    public HttpResponse<String> get(String path) {
+        try {
+            // On two cores, each asynchronous reply starts a thread, which is too slow for a flood.
+            return http.send(request(path).build(), HttpResponse.BodyHandlers.ofString());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new IllegalStateException(e);
+        }
+    }
+
     /** Waits until the service, by its own metrics, is in the middle of so many requests. */
-    void awaitRequestsInProgress(int count) {
+    public void awaitRequestsInProgress(int count) {
         Patience.soon().untilAsserted(() -> {
             String metrics = Patience.resultOf(send(request("/actuator/prometheus"), 200));
             double active = BUSY_THREADS

@@ -8,32 +8,37 @@ import java.sql.SQLException;
 import java.sql.Statement;
 
 /** The service's table, as PostgreSQL sees it. Locking it holds a load in the middle of its query. */
-final class ShopTable implements AutoCloseable {
+public final class ShopTable implements AutoCloseable {
 
     private final PostgresServer server;
     private final Connection connection;
 
-    ShopTable(PostgresServer server) throws SQLException {
+    public ShopTable(PostgresServer server) throws SQLException {
         this.server = server;
         this.connection = DriverManager.getConnection(server.jdbcUrl(), server.username(), server.password());
     }
 
     /** Counts the queries of shops that the server has begun to execute. */
-    long queries() {
+    public long queries() {
         return server.statements(" from shop ");
     }
 
+    /** Inserts so many shops into an empty table, unknown to any service. Their ids run from 1. */
+    public void importShops(int count) {
+        execute("insert into shop (name, avg_price) select 'Imported', 1 from generate_series(1, " + count + ")");
+    }
+
     /** Makes every query of the table wait until {@link #unlock}. */
-    void lock() {
+    public void lock() {
         execute("begin; lock table shop in access exclusive mode");
     }
 
     /** Harmless if the table is not locked. */
-    void unlock() {
+    public void unlock() {
         execute("rollback");
     }
 
-    void awaitWaitingQuery() {
+    public void awaitWaitingQuery() {
         Patience.soon().until(() -> any("select from pg_locks where relation = 'shop'::regclass and not granted"));
     }
 
