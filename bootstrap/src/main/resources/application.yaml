@@ -22,6 +22,8 @@ spring:
   jpa:
     open-in-view: false
     hibernate.ddl-auto: validate
+    # After its commit a write waits for the other nodes, for over a second when Redis freezes, and needs no connection.
+    properties.hibernate.connection.handling_mode: DELAYED_ACQUISITION_AND_RELEASE_AFTER_TRANSACTION
   data.redis.repositories.enabled: false
   # The API takes JSON only, and these two would read bodies past its size limit.
   mvc.formcontent.filter.enabled: false

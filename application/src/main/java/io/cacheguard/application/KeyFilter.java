@@ -20,8 +20,10 @@ import org.slf4j.LoggerFactory;
  */
 final class KeyFilter<K> {
 
-    /** So many refusals per second are checked at the origin, to find rows that were inserted behind the guard's back. */
-    static final int CHECKS_PER_SECOND = 5;
+    /** So many refusals in each period are checked at the origin, to find rows inserted behind the guard's back. */
+    private static final int CHECKS = 10;
+
+    private static final Duration CHECK_PERIOD = Duration.ofSeconds(5);
 
     /** Past this, a filter stops growing and refuses fewer keys. */
     static final long MAX_KEYS = 200_000_000;
@@ -43,7 +45,7 @@ final class KeyFilter<K> {
     private final CacheSpec.Filter<K> settings;
     private final Sleeper sleeper;
     private final SingleRun building = new SingleRun(this::buildOnce);
-    private final RateLimiter checks = Budgets.of(CHECKS_PER_SECOND, Duration.ofSeconds(1), Duration.ZERO);
+    private final RateLimiter checks = Budgets.of(CHECKS, CHECK_PERIOD, Duration.ZERO);
     private volatile @Nullable Bloom active;
     private volatile @Nullable Bloom next;
     private volatile long capacity;

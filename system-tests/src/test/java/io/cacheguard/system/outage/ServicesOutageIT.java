@@ -171,7 +171,12 @@ final class ServicesOutageIT {
             frozenAt = System.nanoTime();
             servers.redis().freeze();
             try {
+                // More than the pools have connections, which they must not hold while they wait for Redis.
+                List<Call<Long>> burst = Call.together(IntStream.range(0, 24)
+                        .<Callable<Long>>mapToObj(i -> () -> node(i).create("Burst"))
+                        .toList());
                 clients.runFor(FREEZE.dividedBy(2));
+                Call.results(burst);
                 a.rename(quiet, "New");
                 assertInService();
                 clients.runFor(FREEZE.dividedBy(2));
