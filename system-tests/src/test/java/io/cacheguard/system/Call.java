@@ -8,6 +8,7 @@ import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.locks.LockSupport;
 
 /** A call that runs on a thread of its own. */
@@ -55,6 +56,12 @@ final class Call<T> {
         return calls.stream().map(Call::result).toList();
     }
 
+    static List<Optional<Object>> blockers(List<? extends Call<?>> calls) {
+        return calls.stream()
+                .<Optional<Object>>map((Call<?> call) -> call.blocker())
+                .toList();
+    }
+
     /** Waits until every call has begun, while none has ended. */
     static <T> void awaitOverlap(List<Call<T>> calls) {
         Patience.soon().until(() -> calls.stream().allMatch(call -> call.begun));
@@ -74,9 +81,11 @@ final class Call<T> {
         return outcome.isDone();
     }
 
-    /** Returns an object that stands for the call's present wait, or nothing while it runs. */
-    Optional<Object> blocker() {
-        return begun ? Optional.ofNullable(LockSupport.getBlocker(thread)) : Optional.empty();
+    /** Returns an object that stands for the call's present wait, or nothing if it runs or has been woken. */
+    private Optional<Object> blocker() {
+        Object blocker = begun ? LockSupport.getBlocker(thread) : null;
+        boolean woken = blocker instanceof ForkJoinPool.ManagedBlocker wait && wait.isReleasable();
+        return woken ? Optional.empty() : Optional.ofNullable(blocker);
     }
 
     void interrupt() {

@@ -262,14 +262,16 @@ abstract class LoadingContract {
 
     @Test
     void aLoadersFailureCostsAnotherNodeOneAttemptForAllItsWaiters() {
-        Node other = node();
+        Node other = nodeWhoseClockStands();
         IOException cause = new IOException("The origin is down");
         StalledRead leader = stalledRead(node(), KEY);
         List<Call<String>> waiters = waiters(other, KEY);
+        List<Optional<Object>> waitsForTheLeader = Call.blockers(waiters);
         Origin.Stall attempt = origin.stallNextLoadOf(KEY);
 
         leader.stall().fail(cause);
         attempt.awaitReached();
+        Patience.soon().until(() -> Collections.disjoint(waitsForTheLeader, Call.blockers(waiters)));
         other.awaitWaitingForLoad(waiters);
         attempt.fail(cause);
 

@@ -67,9 +67,9 @@ final class Node implements AutoCloseable {
      */
     void awaitWaitingForLoad(List<? extends Call<?>> calls) {
         Patience.soon().until(() -> {
-            List<Optional<Object>> before = blockers(calls);
+            List<Optional<Object>> before = Call.blockers(calls);
             probes.get(UUID.randomUUID());
-            return before.stream().allMatch(Optional::isPresent) && before.equals(blockers(calls));
+            return before.stream().allMatch(Optional::isPresent) && before.equals(Call.blockers(calls));
         });
     }
 
@@ -86,9 +86,5 @@ final class Node implements AutoCloseable {
     public void close() {
         guards.close();
         adapters.closing().run();
-    }
-
-    private static List<Optional<Object>> blockers(List<? extends Call<?>> calls) {
-        return calls.stream().<Optional<Object>>map(Call::blocker).toList();
     }
 }
