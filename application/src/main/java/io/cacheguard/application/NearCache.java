@@ -10,6 +10,7 @@ import io.cacheguard.domain.Source;
 import io.cacheguard.domain.time.Ticker;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +23,7 @@ final class NearCache<K, V> {
     private static final int OVERHEAD_BYTES = 300;
 
     private static final int DECODED_BYTES_PER_BYTE = 3;
+    private static final int READS_PER_SAMPLE = 16;
     private static final int ABSENCE_SHARE_DIVISOR = 10;
 
     /**
@@ -122,9 +124,16 @@ final class NearCache<K, V> {
     private @Nullable Copy<V> find(K key, long now) {
         Object id = immutableKeys ? key : spec.identify(key);
         Copies<V> current = copies;
-        Copy<V> value = current.values().getIfPresent(id);
-        Copy<V> copy = value != null ? value : current.absences().getIfPresent(id);
+        Copy<V> value = read(current.values(), id);
+        Copy<V> copy = value != null ? value : read(current.absences(), id);
         return copy != null && copy.version() == versions.of(copy.hash()) && now - copy.expiresAt() < 0 ? copy : null;
+    }
+
+    /** Counting a read for the eviction policy costs more than the read, and a sample shows just as well what is hot. */
+    private static <V> @Nullable Copy<V> read(Cache<Object, Copy<V>> room, Object id) {
+        return ThreadLocalRandom.current().nextInt(READS_PER_SAMPLE) == 0
+                ? room.getIfPresent(id)
+                : room.policy().getIfPresentQuietly(id);
     }
 
     private boolean drawn(Copy<V> copy, long now) {

@@ -79,6 +79,22 @@ class NearCacheTest {
     }
 
     @Test
+    void hotCopiesOutlastAScanOfColdKeys() {
+        Guard<Integer, String> rows = cluster.node().rows(definition -> definition.nearBytes(100_000));
+        Loader<Integer, String> loader = key -> Optional.of("v");
+        // Caffeine begins to count reads only once it is filling up.
+        IntStream.range(2000, 3000).forEach(key -> rows.get(key, loader));
+        IntStream.range(0, 20_000).forEach(i -> rows.get(i % 20, loader));
+
+        IntStream.range(1000, 2000).forEach(key -> rows.get(key, loader));
+
+        assertThat(IntStream.range(0, 20)
+                        .filter(key -> rows.near.get(key) != null)
+                        .count())
+                .isGreaterThan(15);
+    }
+
+    @Test
     void itCanBeTurnedOff() {
         CacheGuard<Integer, String> rows = cluster.node().rows(definition -> definition.nearBytes(0));
         rows.get(1);

@@ -9,8 +9,8 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -40,13 +40,13 @@ class SimulationTest {
 
     @Test
     void noReadIsOlderThanAWriteThatHasReturned() {
-        Map<Source, Integer> sources = new TreeMap<>();
-        for (int seed = 0; seed < SCHEDULES; seed++) {
+        Map<Source, Integer> sources = new ConcurrentHashMap<>();
+        IntStream.range(0, SCHEDULES).parallel().forEach(seed -> {
             FaultySchedule schedule = new FaultySchedule(seed, Sabotage.NONE);
 
             assertThat(schedule.violations).as("seed %d", seed).isEmpty();
             schedule.sources.forEach((source, count) -> sources.merge(source, count, Integer::sum));
-        }
+        });
         assertThat(sources)
                 .containsOnlyKeys(Source.NEAR, Source.STORE, Source.SHARED_LOAD, Source.ORIGIN, Source.STALE)
                 .allSatisfy((source, count) -> assertThat(count).isGreaterThan(SCHEDULES));
@@ -73,7 +73,7 @@ class SimulationTest {
 
     @Test
     void callersWhoMissTogetherMakeOneLoadForEachKeyDespiteDelaysAndLostMessages() {
-        for (int seed = 0; seed < SCHEDULES / 3; seed++) {
+        IntStream.range(0, SCHEDULES / 3).parallel().forEach(seed -> {
             SimulatedWorld world = new SimulatedWorld(seed, 3, Sabotage.NONE);
             int[] loads = new int[3];
             List<SimulatedNode> nodes = Stream.generate(
@@ -92,7 +92,7 @@ class SimulationTest {
                 world.clock.advance(Duration.ofSeconds(2));
                 assertThat(write).isCompleted();
             }
-        }
+        });
     }
 
     private static List<Integer> stampede(SimulatedWorld world, List<SimulatedNode> nodes) {
