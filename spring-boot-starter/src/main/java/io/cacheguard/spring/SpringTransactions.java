@@ -37,8 +37,7 @@ final class SpringTransactions implements Transactions {
         if (!isActualTransactionActive()) {
             return Optional.empty();
         }
-        // Without synchronization, Spring is running the last callbacks of a transaction whose resources are still
-        // bound.
+        // Without synchronization, Spring is in a transaction's last callbacks, with its resources still bound.
         return isSynchronizationActive() ? Optional.of(running()) : OVER;
     }
 
