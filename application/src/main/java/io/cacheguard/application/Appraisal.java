@@ -13,11 +13,12 @@ record Appraisal<K, V>(Time time, Entries<V> entries, Refreshes refreshes) {
     /** Settles the lookup if it can use the entry, and else notes what the entry is still good for. */
     void offer(Lookup<K, V> lookup, Optional<byte[]> stored) {
         lookup.replacing = stored.isPresent();
-        Entry entry = candidate(lookup, stored).orElse(null);
-        if (entry == null) {
+        Trust trust = requireNonNull(lookup.trust);
+        Entry entry = entries.find(stored, trust).orElse(null);
+        if (entry == null || !isNew(lookup, entry)) {
             return;
         }
-        long now = now(lookup);
+        long now = now(trust);
         Freshness.State state = entries.freshness.of(entry, now);
         if (state == Freshness.State.FRESH && (lookup.refreshing || !refreshWanted(lookup, entry, now))) {
             lookup.step = new Step.Hit(entry);
@@ -33,8 +34,13 @@ record Appraisal<K, V>(Time time, Entries<V> entries, Refreshes refreshes) {
 
     /** Returns an entry that makes the lookup's load needless. */
     Optional<Entry> replacement(Lookup<K, V> lookup, Optional<byte[]> stored) {
-        return candidate(lookup, stored)
-                .filter(entry -> entries.freshness.of(entry, now(lookup)) == Freshness.State.FRESH);
+        return fresh(stored, requireNonNull(lookup.trust)).filter(entry -> isNew(lookup, entry));
+    }
+
+    /** Returns the entry in the bytes, if it is fresh. */
+    Optional<Entry> fresh(Optional<byte[]> stored, Trust trust) {
+        return entries.find(stored, trust)
+                .filter(entry -> entries.freshness.of(entry, now(trust)) == Freshness.State.FRESH);
     }
 
     /** Returns what the entry that the lookup set out to replace is still good for, or null. */
@@ -44,16 +50,16 @@ record Appraisal<K, V>(Time time, Entries<V> entries, Refreshes refreshes) {
         if (entry == null || lookup.trust == null) {
             return null;
         }
-        return switch (entries.freshness.of(entry, now(lookup))) {
+        return switch (entries.freshness.of(entry, now(lookup.trust))) {
             case FRESH -> entries.answer(entry, Source.STORE);
             case IN_GRACE, FOR_ERRORS -> entries.answer(entry, Source.STALE);
             case USELESS -> null;
         };
     }
 
-    private Optional<Entry> candidate(Lookup<K, V> lookup, Optional<byte[]> stored) {
-        return entries.find(stored, requireNonNull(lookup.trust))
-                .filter(entry -> !entry.equals(lookup.undecodable) && !entry.equals(lookup.previous));
+    /** Tells whether the lookup has not already failed to decode the entry, or set out to replace it. */
+    private boolean isNew(Lookup<K, V> lookup, Entry entry) {
+        return !entry.equals(lookup.undecodable) && !entry.equals(lookup.previous);
     }
 
     private boolean refreshWanted(Lookup<K, V> lookup, Entry entry, long now) {
@@ -67,7 +73,7 @@ record Appraisal<K, V>(Time time, Entries<V> entries, Refreshes refreshes) {
         };
     }
 
-    private long now(Lookup<K, V> lookup) {
-        return requireNonNull(lookup.trust).clock().latestMillisAt(time.now());
+    private long now(Trust trust) {
+        return trust.clock().latestMillisAt(time.now());
     }
 }

@@ -40,7 +40,7 @@ final class Guard<K, V> implements CacheGuard<K, V> {
         Appraisal<K, V> appraisal = new Appraisal<>(node.time, entries, refreshes);
         Optional<KeyFilter<K>> filter = spec.filter().map(settings -> new KeyFilter<>(node, spec, settings));
         this.near = new NearCache<>(node, spec, entries, refreshes);
-        this.path = new ReadPath<>(node, spec, near, filter, appraisal, new Leaders<>(node, spec, entries, appraisal));
+        this.path = new ReadPath<>(node, spec, near, filter, appraisal, new Leaders<>(node, spec, appraisal));
         this.landing = new Landing<>(node, entries, near);
         this.writer = new Writer<>(node, spec, new Puts<>(node, entries));
         node.coherence.state.watch(

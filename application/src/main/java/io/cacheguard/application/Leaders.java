@@ -17,7 +17,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 
 /** Settles, for flights that have just been made, whether this node loads or another does. */
-record Leaders<K, V>(Node node, CacheSpec<K, V> spec, Entries<V> entries, Appraisal<K, V> appraisal) {
+record Leaders<K, V>(Node node, CacheSpec<K, V> spec, Appraisal<K, V> appraisal) {
 
     /** The signal may be lost, or the holder dead. */
     private static final Duration LOOK_AGAIN_AFTER = Duration.ofMillis(300);
@@ -118,13 +118,8 @@ record Leaders<K, V>(Node node, CacheSpec<K, V> spec, Entries<V> entries, Apprai
         flight.onRetire(node.time.after(LOOK_AGAIN_AFTER, () -> flight.end(Outcome.Empty.LOOK_AGAIN))::cancel);
         Stages.whenDone(
                 flight.signalled.thenCompose(unused -> trust.vouchFor(node.store.read(List.of(flight.key)))),
-                (stored, storeFailure) ->
-                        flight.end(outcome(storeFailure == null ? fresh(stored.get(0), trust) : Optional.empty())));
-    }
-
-    private Optional<Entry> fresh(Optional<byte[]> stored, Trust trust) {
-        long now = trust.clock().latestMillisAt(node.time.now());
-        return entries.find(stored, trust).filter(entry -> entries.freshness.of(entry, now) == Freshness.State.FRESH);
+                (stored, storeFailure) -> flight.end(
+                        outcome(storeFailure == null ? appraisal.fresh(stored.get(0), trust) : Optional.empty())));
     }
 
     private static Outcome outcome(Optional<Entry> entry) {
