@@ -1,5 +1,7 @@
 package io.cacheguard.domain.codec;
 
+import java.util.List;
+
 /** Turns keys into text: the same text for equal keys, on every node, and different texts for different keys. */
 @FunctionalInterface
 public interface KeyCodec<K> {
@@ -12,5 +14,10 @@ public interface KeyCodec<K> {
      */
     default String schema() {
         return "";
+    }
+
+    /** Returns the keys that an operator may mean by some text, the likeliest first, or none if it cannot tell. */
+    default List<K> parse(String typed) {
+        return List.of();
     }
 }

@@ -20,4 +20,13 @@ public interface ValueCodec<V> {
      * nor trusts. Any exception makes the entry a miss.
      */
     V decode(byte[] bytes, int offset, int length);
+
+    /**
+     * Tells whether this deployment could have written the bytes, as far as a glance shows. If not, the entry is a miss
+     * but stays in the store, so that two deployments do not keep reloading over each other. It runs on an I/O thread
+     * for every hit in the store, so it must be very cheap and never throw.
+     */
+    default boolean recognizes(byte[] bytes, int offset, int length) {
+        return true;
+    }
 }
