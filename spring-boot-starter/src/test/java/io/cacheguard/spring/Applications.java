@@ -10,22 +10,22 @@ import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.context.ApplicationContext;
 
 /** The applications that the tests start from. */
-final class Applications {
+public final class Applications {
 
-    static final ApplicationContextRunner BARE =
+    public static final ApplicationContextRunner BARE =
             new ApplicationContextRunner().withConfiguration(AutoConfigurations.of(CacheGuardAutoConfiguration.class));
 
-    static final ApplicationContextRunner LOCAL = BARE.withPropertyValues("cacheguard.store=local");
+    public static final ApplicationContextRunner LOCAL = BARE.withPropertyValues("cacheguard.store=local");
 
     private Applications() {}
 
-    static ApplicationContextRunner on(RedisServer redis) {
+    public static ApplicationContextRunner on(RedisServer redis) {
         return BARE.withConfiguration(AutoConfigurations.of(DataRedisAutoConfiguration.class))
                 .withPropertyValues("spring.data.redis.host=127.0.0.1", "spring.data.redis.port=" + redis.port());
     }
 
     /** Defines a cache whose loader gives each key as its own value. */
-    static CacheGuard<String, String> echoes(ApplicationContext context) {
+    public static CacheGuard<String, String> echoes(ApplicationContext context) {
         return context.getBean(CacheGuards.class)
                 .define("echoes", String.class, String.class)
                 .build(Optional::of);

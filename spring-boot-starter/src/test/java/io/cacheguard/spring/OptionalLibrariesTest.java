@@ -25,7 +25,7 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
 final class OptionalLibrariesTest {
 
     private static final String JPA_AND_WEB =
-            "hibernate|jakarta.persistence|spring-orm|data-jpa|boot-jpa|servlet|tomcat|web|flyway|redisson|zookeeper|boot-health";
+            "hibernate|jakarta.persistence|spring-orm|data-jpa|boot-jpa|servlet|tomcat|web|flyway|redisson|zookeeper|boot-health|actuator|micrometer-core|boot-micrometer|prometheus";
 
     @ParameterizedTest
     @ValueSource(strings = {JPA_AND_WEB, JPA_AND_WEB + "|Hikari", JPA_AND_WEB + "|Hikari|jdbc|boot-sql|adapters-jpa"})

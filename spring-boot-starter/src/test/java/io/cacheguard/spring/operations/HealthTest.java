@@ -1,4 +1,4 @@
-package io.cacheguard.spring;
+package io.cacheguard.spring.operations;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import io.cacheguard.domain.event.CacheEvent.Backend;
 import io.cacheguard.domain.event.CacheEvent.OutageBegan;
 import io.cacheguard.domain.event.CacheEvent.OutageEnded;
+import io.cacheguard.spring.Applications;
 import io.cacheguard.testkit.server.RedisServer;
 import java.io.IOException;
 import java.util.List;

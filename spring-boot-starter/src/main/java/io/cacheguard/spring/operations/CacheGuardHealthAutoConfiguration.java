@@ -1,4 +1,4 @@
-package io.cacheguard.spring;
+package io.cacheguard.spring.operations;
 
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;

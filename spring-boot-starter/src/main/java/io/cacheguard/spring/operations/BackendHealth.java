@@ -1,4 +1,4 @@
-package io.cacheguard.spring;
+package io.cacheguard.spring.operations;
 
 import io.cacheguard.domain.event.CacheEvent;
 import io.cacheguard.domain.event.CacheEvent.Backend;
