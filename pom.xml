@@ -41,7 +41,9 @@
     <archunit.version>1.5.1</archunit.version>
     <curator.version>5.9.0</curator.version>
     <guava.version>33.8.0-jre</guava.version>
+    <jqwik.version>1.9.3</jqwik.version>
     <mapstruct.version>1.6.3</mapstruct.version>
+    <objenesis.version>3.6</objenesis.version>
     <redisson.version>4.8.0</redisson.version>
     <resilience4j.version>2.4.0</resilience4j.version>
     <springdoc.version>3.2.0</springdoc.version>
@@ -127,6 +129,16 @@
         <groupId>org.apache.zookeeper</groupId>
         <artifactId>zookeeper</artifactId>
         <version>${zookeeper.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.objenesis</groupId>
+        <artifactId>objenesis</artifactId>
+        <version>${objenesis.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>net.jqwik</groupId>
+        <artifactId>jqwik</artifactId>
+        <version>${jqwik.version}</version>
       </dependency>
       <dependency>
         <groupId>org.redisson</groupId>

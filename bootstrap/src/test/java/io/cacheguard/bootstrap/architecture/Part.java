@@ -24,6 +24,7 @@ record Part(String folder, String root, List<String> allowed) {
             "com.google.common",
             "tools.jackson",
             "com.fasterxml.jackson.annotation",
+            "org.objenesis",
             "io.github.resilience4j.circuitbreaker",
             "io.github.resilience4j.ratelimiter",
             "org.slf4j");
