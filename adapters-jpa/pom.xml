@@ -10,7 +10,12 @@
   </parent>
 
   <artifactId>cacheguard-adapters-jpa</artifactId>
+  <name>CacheGuard JPA Adapters</name>
   <description>Loaders and invalidation on commit for JPA entities, and the outbox on plain JDBC.</description>
+
+  <properties>
+    <java.module.name>io.cacheguard.adapters.jpa</java.module.name>
+  </properties>
 
   <dependencies>
     <dependency>

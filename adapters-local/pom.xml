@@ -10,7 +10,12 @@
   </parent>
 
   <artifactId>cacheguard-adapters-local</artifactId>
+  <name>CacheGuard Local Adapters</name>
   <description>The in-process store and lock.</description>
+
+  <properties>
+    <java.module.name>io.cacheguard.adapters.local</java.module.name>
+  </properties>
 
   <dependencies>
     <dependency>

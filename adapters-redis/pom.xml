@@ -10,7 +10,12 @@
   </parent>
 
   <artifactId>cacheguard-adapters-redis</artifactId>
+  <name>CacheGuard Redis Adapters</name>
   <description>The Redis store, the SET NX lock and the Redisson lock.</description>
+
+  <properties>
+    <java.module.name>io.cacheguard.adapters.redis</java.module.name>
+  </properties>
 
   <dependencies>
     <dependency>

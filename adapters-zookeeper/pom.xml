@@ -10,7 +10,12 @@
   </parent>
 
   <artifactId>cacheguard-adapters-zookeeper</artifactId>
+  <name>CacheGuard ZooKeeper Adapter</name>
   <description>The ZooKeeper lock, on Curator.</description>
+
+  <properties>
+    <java.module.name>io.cacheguard.adapters.zookeeper</java.module.name>
+  </properties>
 
   <dependencies>
     <dependency>
@@ -20,6 +25,11 @@
     <dependency>
       <groupId>org.apache.curator</groupId>
       <artifactId>curator-recipes</artifactId>
+    </dependency>
+    <!-- Named here, so that users get the version that is tested and not Curator's older one. -->
+    <dependency>
+      <groupId>org.apache.zookeeper</groupId>
+      <artifactId>zookeeper</artifactId>
     </dependency>
     <dependency>
       <groupId>io.cacheguard</groupId>

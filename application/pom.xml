@@ -10,7 +10,12 @@
   </parent>
 
   <artifactId>cacheguard-application</artifactId>
+  <name>CacheGuard Engine</name>
   <description>The engine behind the CacheGuard port, its builder and the JSON codec.</description>
+
+  <properties>
+    <java.module.name>io.cacheguard.application</java.module.name>
+  </properties>
 
   <dependencies>
     <dependency>

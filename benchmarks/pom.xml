@@ -10,11 +10,12 @@
   </parent>
 
   <artifactId>cacheguard-benchmarks</artifactId>
+  <name>CacheGuard Benchmarks</name>
   <description>CacheGuard beside its peers, on one Redis.</description>
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
-    <maven.deploy.skip>true</maven.deploy.skip>
+    <unpublished>true</unpublished>
     <jmh.version>1.37</jmh.version>
   </properties>
 

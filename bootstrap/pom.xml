@@ -10,7 +10,12 @@
   </parent>
 
   <artifactId>cacheguard-bootstrap</artifactId>
+  <name>CacheGuard Shop Service</name>
   <description>The shop service: a REST API over a guarded database.</description>
+
+  <properties>
+    <unpublished>true</unpublished>
+  </properties>
 
   <dependencies>
     <dependency>

@@ -10,5 +10,10 @@
   </parent>
 
   <artifactId>cacheguard-domain</artifactId>
+  <name>CacheGuard Domain</name>
   <description>The CacheGuard port and the SPIs behind it, in plain Java.</description>
+
+  <properties>
+    <java.module.name>io.cacheguard.domain</java.module.name>
+  </properties>
 </project>

@@ -10,7 +10,12 @@
   </parent>
 
   <artifactId>cacheguard-spring-boot-starter</artifactId>
+  <name>CacheGuard Spring Boot Starter</name>
   <description>Auto-configuration for Spring Boot.</description>
+
+  <properties>
+    <java.module.name>io.cacheguard.spring</java.module.name>
+  </properties>
 
   <dependencies>
     <dependency>

@@ -10,10 +10,11 @@
   </parent>
 
   <artifactId>cacheguard-system-tests</artifactId>
+  <name>CacheGuard System Tests</name>
   <description>Tests over several nodes and processes, on real servers.</description>
 
   <properties>
-    <maven.deploy.skip>true</maven.deploy.skip>
+    <unpublished>true</unpublished>
     <maven.install.skip>true</maven.install.skip>
   </properties>
 

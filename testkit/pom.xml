@@ -10,7 +10,12 @@
   </parent>
 
   <artifactId>cacheguard-testkit</artifactId>
+  <name>CacheGuard Testkit</name>
   <description>Contract tests for adapters, a fake clock, throwaway servers and a fault proxy.</description>
+
+  <properties>
+    <java.module.name>io.cacheguard.testkit</java.module.name>
+  </properties>
 
   <dependencies>
     <dependency>
