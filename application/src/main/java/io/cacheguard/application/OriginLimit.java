@@ -12,7 +12,8 @@ import java.util.Optional;
 
 /**
  * How much this node may ask of one origin. A load beyond it waits for a bounded time, and is then shed with an {@link
- * OverloadedException}. A batch counts as one load. Give caches on one database the same instance, and they share it.
+ * io.cacheguard.domain.OverloadedException}. A batch counts as one load. Give caches on one database the same instance,
+ * and they share it.
  *
  * <p>A load never waits for a free place if its caller is a loader or holds a connection, since those who have the places
  * may be waiting for that caller.
