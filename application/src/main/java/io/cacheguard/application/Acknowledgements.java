@@ -115,8 +115,7 @@ final class Acknowledgements {
         synchronized (this) {
             delay = wait.leaseEnds.values().stream().mapToLong(end -> end - now).min();
         }
-        delay.ifPresent(nanos ->
-                Stages.always(wait.over, time.after(Duration.ofNanos(nanos), () -> expire(wait, now + nanos))::cancel));
+        delay.ifPresent(nanos -> time.unlessDone(wait.over, Duration.ofNanos(nanos), () -> expire(wait, now + nanos)));
     }
 
     private void expire(Wait wait, long until) {

@@ -54,7 +54,7 @@ final class Admission {
         } else if (turn.isZero()) {
             takePlace(patience);
         } else {
-            Stages.always(ended, time.after(turn, () -> takePlace(patience.minus(turn)))::cancel);
+            time.unlessDone(ended, turn, () -> takePlace(patience.minus(turn)));
         }
     }
 
@@ -102,8 +102,8 @@ final class Admission {
         Stages.always(needed, () -> place.complete(false));
         if (patience.isZero()) {
             place.complete(false);
-        } else if (!place.isDone()) {
-            Stages.always(place, time.after(patience, () -> place.complete(false))::cancel);
+        } else {
+            time.unlessDone(place, patience, () -> place.complete(false));
         }
         Stages.always(place, () -> {
             if (place.join() || needed.isDone()) {

@@ -66,6 +66,7 @@ record Appraisal<K, V>(Time time, Entries<V> entries, Refreshes refreshes) {
         long remaining = entry.expiry() - now;
         return switch (lookup.refresh) {
             case IF_PIN_ENDS -> entries.lifetimes.tooShortForPin(lookup.id, remaining);
+            case NEVER_LOAD -> false;
             case ALWAYS -> true;
             case IF_DRAWN ->
                 remaining <= entries.freshness.refreshWindow(entry)

@@ -25,6 +25,8 @@ import org.jspecify.annotations.Nullable;
  */
 record Background(Executor threads, UnaryOperator<Runnable> context, Runnable shutdown) {
 
+    static final UnaryOperator<Runnable> NO_CONTEXT = task -> task;
+
     private static final int MAX_THREADS = 64;
     private static final int MAX_QUEUED = 100_000;
     private static final Duration IDLE_LIMIT = Duration.ofSeconds(30);
@@ -49,6 +51,10 @@ record Background(Executor threads, UnaryOperator<Runnable> context, Runnable sh
     interface Strand {
 
         void run(Runnable task, Consumer<Throwable> notRun);
+    }
+
+    boolean carriesContext() {
+        return !context.equals(NO_CONTEXT);
     }
 
     /** Returns a strand with the context that this thread has now. */

@@ -8,6 +8,7 @@ import io.cacheguard.application.codec.TextKeys;
 import io.cacheguard.domain.CacheGuard;
 import io.cacheguard.domain.CachePolicy;
 import io.cacheguard.domain.Fallback;
+import io.cacheguard.domain.KeyScope;
 import io.cacheguard.domain.KeySource;
 import io.cacheguard.domain.Loader;
 import io.cacheguard.domain.Schedule;
@@ -55,6 +56,8 @@ public final class CacheDefinition<K, V> {
     private Optional<CacheSpec.Filter<K>> filter = Optional.empty();
     private Optional<CacheSpec.Pinning<K>> pinning = Optional.empty();
     private boolean immutable;
+    private KeyScope keyScope;
+    private CacheSpec.Modes modes = new CacheSpec.Modes(0, false);
     private final Set<WriteSource<K>> writeSources = new LinkedHashSet<>();
     private @Nullable KeyCodec<K> keyCodec;
     private @Nullable ValueCodec<V> valueCodec;
@@ -64,6 +67,11 @@ public final class CacheDefinition<K, V> {
         this.name = Settings.name("A cache's name", name);
         this.keyType = Primitives.wrap(keyType);
         this.valueType = requireNonNull(valueType, "valueType");
+        this.keyScope = guards.keyScope();
+    }
+
+    public String name() {
+        return name;
     }
 
     /** Sets the longest that a value stays cached. */
@@ -214,6 +222,24 @@ public final class CacheDefinition<K, V> {
         return this;
     }
 
+    /** Compares this share of hits with the origin, in the background, to find writes that do not invalidate. */
+    public CacheDefinition<K, V> audit(double share) {
+        this.modes = new CacheSpec.Modes(Settings.share("audit", share), modes.bypass());
+        return this;
+    }
+
+    /** With true, reads skip the cache and go to the origin, within its limit. Writes still invalidate. */
+    public CacheDefinition<K, V> bypass(boolean bypass) {
+        this.modes = new CacheSpec.Modes(modes.audit(), bypass);
+        return this;
+    }
+
+    /** Replaces the node's key scope; {@link KeyScope#NONE} for a cache that all tenants share. */
+    public CacheDefinition<K, V> keyScope(KeyScope keyScope) {
+        this.keyScope = requireNonNull(keyScope, "keyScope");
+        return this;
+    }
+
     /** Lets the source invalidate this cache. A loader that is a {@link WriteSource} need not be named here. */
     public CacheDefinition<K, V> invalidatedBy(WriteSource<K> source) {
         writeSources.add(requireNonNull(source, "source"));
@@ -238,15 +264,35 @@ public final class CacheDefinition<K, V> {
      * @throws IllegalArgumentException if the name is taken on this node, or the key type needs a {@link #keyCodec}
      */
     public CacheGuard<K, V> build(Loader<K, V> loader) {
-        KeyCodec<K> keys = keyCodec != null ? keyCodec : TextKeys.of(keyType);
+        return finish(requireNonNull(loader, "loader"), true);
+    }
+
+    /** Like {@link #build(Loader)}, for a cache whose reads all bring their own loader. */
+    public CacheGuard<K, V> build() {
+        return finish(
+                key -> {
+                    throw new IllegalStateException(
+                            "Cache '%s' has no loader, so each read must bring one".formatted(name));
+                },
+                false);
+    }
+
+    private CacheGuard<K, V> finish(Loader<K, V> loader, boolean loads) {
+        guards.customizers().forEach(customizer -> customizer.overrides(this));
+        Keys<K> keys = new Keys<>(name, keyType, keyCodec != null ? keyCodec : TextKeys.of(keyType), keyScope);
         ValueCodec<V> values = valueCodec != null ? valueCodec : guards.codecs().forType(valueType);
         boolean shared = immutable || Immutability.of(valueType);
         checkArgument(
                 nearBytes > 0 || stale.inOutage().isZero(), "staleInOutage serves near copies, but nearBytes is 0");
+        checkArgument(loads || pinning.isEmpty(), "pinned keys need a loader, but cache '%s' has none", name);
+        checkArgument(
+                !keys.scoped() || (filter.isEmpty() && pinning.isEmpty()),
+                "keyScope cannot be combined with a key filter or pinned keys, which are read in no scope; cache '%s' has both",
+                name);
         CacheSpec.Origin<K, V> origin =
-                new CacheSpec.Origin<>(requireNonNull(loader, "loader"), originLimit, fallback, sourcesWith(loader));
+                new CacheSpec.Origin<>(loader, loads, originLimit, fallback, sourcesWith(loader));
         return guards.register(
-                new CacheSpec<>(name, policy(), keyType, keys, values, shared, expiry, origin, filter, pinning));
+                new CacheSpec<>(name, policy(), keys, values, shared, expiry, origin, filter, pinning, modes));
     }
 
     @SuppressWarnings("unchecked") // A loader of some keys can only report those keys.

@@ -5,17 +5,23 @@ import static java.util.Objects.requireNonNull;
 
 import io.cacheguard.application.codec.JsonCodecs;
 import io.cacheguard.domain.CacheGuard;
+import io.cacheguard.domain.KeyScope;
 import io.cacheguard.domain.Settings;
 import io.cacheguard.domain.ValueType;
 import io.cacheguard.domain.WaitAbortedException;
+import io.cacheguard.domain.admin.CacheAdmin;
+import io.cacheguard.domain.admin.NodeStatus;
 import io.cacheguard.domain.codec.ValueCodecs;
+import io.cacheguard.domain.event.CacheEvent;
 import io.cacheguard.domain.event.CacheListener;
+import io.cacheguard.domain.event.LoadObserver;
 import io.cacheguard.domain.lock.LockProvider;
 import io.cacheguard.domain.outbox.Outbox;
 import io.cacheguard.domain.store.CacheStore;
 import io.cacheguard.domain.time.Scheduler;
 import io.cacheguard.domain.time.Ticker;
 import io.cacheguard.domain.transaction.Transactions;
+import java.lang.reflect.Type;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -49,13 +55,18 @@ public final class CacheGuards implements AutoCloseable {
 
     private final Node node;
     private final ValueCodecs codecs;
+    private final KeyScope keyScope;
+    private final List<CacheCustomizer> customizers;
     private final Set<String> names = ConcurrentHashMap.newKeySet();
+    private final List<CacheAdmin> caches = new CopyOnWriteArrayList<>();
 
     private final List<CompletableFuture<Void>> warmUps = new CopyOnWriteArrayList<>();
 
-    private CacheGuards(Node node, ValueCodecs codecs) {
+    private CacheGuards(Node node, Builder settings) {
         this.node = node;
-        this.codecs = codecs;
+        this.codecs = settings.codecs;
+        this.keyScope = settings.keyScope;
+        this.customizers = List.copyOf(settings.customizers);
     }
 
     /** Starts on the given adapters. They stay the caller's, to be closed after the guards. */
@@ -73,12 +84,27 @@ public final class CacheGuards implements AutoCloseable {
 
     /** Begins to define a cache. Nodes that define the same name share its entries. */
     public <K, V> CacheDefinition<K, V> define(String name, Class<K> keyType, Class<V> valueType) {
-        return new CacheDefinition<>(this, name, keyType, valueType);
+        return definition(name, keyType, valueType);
     }
 
     /** Begins to define a cache of generic values, such as {@code new ValueType<List<Shop>>() {}}. */
     public <K, V> CacheDefinition<K, V> define(String name, Class<K> keyType, ValueType<V> valueType) {
-        return new CacheDefinition<>(this, name, keyType, valueType.type());
+        return definition(name, keyType, valueType.type());
+    }
+
+    /** Returns an operator's access to each cache, in the order of their definition. */
+    public List<CacheAdmin> caches() {
+        return List.copyOf(caches);
+    }
+
+    /** Describes this node and the others, without asking any backend. */
+    public NodeStatus status() {
+        return node.coherence.status();
+    }
+
+    /** Returns the scope of the caches that name no other. */
+    public KeyScope keyScope() {
+        return keyScope;
     }
 
     /** Completes when every cache defined so far has warmed its pinned keys, or has failed to and logged why. */
@@ -99,11 +125,23 @@ public final class CacheGuards implements AutoCloseable {
         return codecs;
     }
 
+    List<CacheCustomizer> customizers() {
+        return customizers;
+    }
+
+    private <K, V> CacheDefinition<K, V> definition(String name, Class<K> keyType, Type valueType) {
+        CacheDefinition<K, V> definition = new CacheDefinition<>(this, name, keyType, valueType);
+        customizers.forEach(customizer -> customizer.defaults(definition));
+        return definition;
+    }
+
     <K, V> CacheGuard<K, V> register(CacheSpec<K, V> spec) {
         if (!names.add(spec.name())) {
             throw new IllegalArgumentException("A cache named '%s' is already defined".formatted(spec.name()));
         }
         Guard<K, V> guard = new Guard<>(node, spec);
+        caches.add(new Admin<>(guard));
+        node.events.publish(new CacheEvent.Defined(spec.name()));
         spec.origin().writeSources().forEach(source -> node.cancelOnClose(source.reportTo(guard)));
         spec.pinning()
                 .ifPresent(pinning ->
@@ -117,12 +155,15 @@ public final class CacheGuards implements AutoCloseable {
         private final CacheStore store;
         private final LockProvider locks;
         private final List<CacheListener> listeners = new ArrayList<>();
+        private final List<CacheCustomizer> customizers = new ArrayList<>();
+        private KeyScope keyScope = KeyScope.NONE;
+        private LoadObserver observer = LoadObserver.NONE;
         private ValueCodecs codecs = new JsonCodecs();
         private Transactions transactions = Transactions.NONE;
         private Duration backendTimeout = DEFAULT_BACKEND_TIMEOUT;
         private Optional<Outbox> outbox = Optional.empty();
         private Duration lease = DEFAULT_LEASE;
-        private UnaryOperator<Runnable> context = UnaryOperator.identity();
+        private UnaryOperator<Runnable> context = Background.NO_CONTEXT;
         private Function<UnaryOperator<Runnable>, Background> background = Background::pool;
         private Supplier<Time> time = Time::system;
 
@@ -175,6 +216,24 @@ public final class CacheGuards implements AutoCloseable {
             return this;
         }
 
+        /** Puts the caller's scope, such as its tenant, into every key. Background loads need it in their {@link #context}. */
+        public Builder keyScope(KeyScope keyScope) {
+            this.keyScope = requireNonNull(keyScope, "keyScope");
+            return this;
+        }
+
+        /** Adds a customizer of all caches. Of two that set the same, the later wins. */
+        public Builder customizer(CacheCustomizer customizer) {
+            customizers.add(requireNonNull(customizer, "customizer"));
+            return this;
+        }
+
+        /** Surrounds each call of a loader. */
+        public Builder observer(LoadObserver observer) {
+            this.observer = requireNonNull(observer, "observer");
+            return this;
+        }
+
         /** Adds a listener for the events of all caches. */
         public Builder listener(CacheListener listener) {
             listeners.add(requireNonNull(listener, "listener"));
@@ -195,9 +254,8 @@ public final class CacheGuards implements AutoCloseable {
         }
 
         public CacheGuards build() {
-            Node.Parts parts = new Node.Parts(store, locks, transactions, outbox, backendTimeout, lease);
-            return new CacheGuards(
-                    new Node(parts, time.get(), background.apply(context), new Events(listeners)), codecs);
+            Node.Parts parts = new Node.Parts(store, locks, transactions, outbox, backendTimeout, lease, observer);
+            return new CacheGuards(new Node(parts, time.get(), background.apply(context), new Events(listeners)), this);
         }
     }
 }

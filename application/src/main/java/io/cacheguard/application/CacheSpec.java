@@ -1,7 +1,5 @@
 package io.cacheguard.application;
 
-import static java.util.Objects.requireNonNull;
-
 import io.cacheguard.domain.CacheKey;
 import io.cacheguard.domain.CachePolicy;
 import io.cacheguard.domain.Fallback;
@@ -9,7 +7,6 @@ import io.cacheguard.domain.KeySource;
 import io.cacheguard.domain.Loader;
 import io.cacheguard.domain.Schedule;
 import io.cacheguard.domain.WriteSource;
-import io.cacheguard.domain.codec.KeyCodec;
 import io.cacheguard.domain.codec.ValueCodec;
 import java.time.Duration;
 import java.util.List;
@@ -24,20 +21,25 @@ import java.util.function.Function;
 record CacheSpec<K, V>(
         String name,
         CachePolicy policy,
-        Class<K> keyType,
-        KeyCodec<K> keys,
+        Keys<K> keys,
         ValueCodec<V> values,
         boolean immutableValues,
         Expiry<V> expiry,
         Origin<K, V> origin,
         Optional<Filter<K>> filter,
-        Optional<Pinning<K>> pinning) {
+        Optional<Pinning<K>> pinning,
+        Modes modes) {
+
+    /** What an operator may switch at run time, as it was configured. */
+    record Modes(double audit, boolean bypass) {}
 
     /** What a value says about its own TTL, and about the moment when it stops being true. */
     record Expiry<V>(Optional<Function<? super V, Duration>> ttl, Optional<Function<? super V, Duration>> end) {}
 
+    /** @param loads whether the loader is a real one, or only refuses calls that bring none */
     record Origin<K, V>(
             Loader<K, V> loader,
+            boolean loads,
             OriginLimit limit,
             Optional<Fallback<K, V>> fallback,
             List<WriteSource<K>> writeSources) {}
@@ -46,11 +48,7 @@ record CacheSpec<K, V>(
 
     record Pinning<K>(KeySource<K> source, Schedule refresh) {}
 
-    static <K> K present(K key) {
-        return requireNonNull(key, "A cache key must not be null");
-    }
-
     CacheKey identify(K key) {
-        return new CacheKey(name, keys.encode(present(key)));
+        return keys.identify(key);
     }
 }

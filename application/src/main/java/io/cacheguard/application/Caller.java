@@ -1,5 +1,7 @@
 package io.cacheguard.application;
 
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
 import io.cacheguard.domain.WaitAbortedException;
 import java.util.ArrayDeque;
 import java.util.Collection;
@@ -15,7 +17,10 @@ final class Caller {
 
     private static final ThreadLocal<@Nullable Caller> LOADING = new ThreadLocal<>();
 
-    private final Set<Set<Object>> loads = new HashSet<>();
+    /** Loaders that calls bring may be layers over one key, as a service is over its repository. */
+    private static final int MAX_LAYERS = 8;
+
+    private final Multiset<Set<Object>> loads = HashMultiset.create(0);
     private volatile @Nullable Flight awaited;
     private boolean justWritten;
 
@@ -54,12 +59,13 @@ final class Caller {
         return !limits.isEmpty();
     }
 
-    /** Runs the load, unless this thread is already inside a load of the same keys, which would never end. */
+    /** Runs the load, unless this thread is so deep inside loads of the same keys that it would never end. */
     <T> T load(Guard<?, ?> guard, Set<?> keys, boolean written, Callable<T> loader) throws Exception {
         Set<Object> load = Set.of(guard, keys);
-        if (!loads.add(load)) {
+        if (loads.count(load) >= MAX_LAYERS) {
             throw new WaitAbortedException(guard.name(), WaitAbortedException.Reason.CYCLE);
         }
+        loads.add(load);
         LOADING.set(this);
         limits.push(guard.spec.origin().limit());
         boolean outer = justWritten;

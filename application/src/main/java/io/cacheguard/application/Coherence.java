@@ -2,8 +2,10 @@ package io.cacheguard.application;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.cacheguard.domain.admin.NodeStatus;
 import io.cacheguard.domain.outbox.Outbox;
 import io.cacheguard.domain.roster.Announcement;
+import io.cacheguard.domain.roster.Notice;
 import io.cacheguard.domain.roster.Position;
 import io.cacheguard.domain.roster.Roster;
 import io.cacheguard.domain.roster.RosterListener;
@@ -12,6 +14,7 @@ import io.cacheguard.domain.time.Scheduler;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
@@ -35,11 +38,13 @@ final class Coherence implements RosterListener {
     final Roster roster;
     final LocalState state;
     final Invalidations invalidations;
+    final Duration leaseLength;
 
     private final Time time;
     private final Duration timeout;
     private final Acknowledgements acknowledgements;
     private final Lease lease;
+    private final Delivery delivery;
     private final Undelivered undelivered;
     private final @Nullable Relay relay;
 
@@ -55,11 +60,12 @@ final class Coherence implements RosterListener {
             Events events) {
         this.time = time;
         this.timeout = timeout;
+        this.leaseLength = leaseLength;
         this.roster = store.join(this);
         this.acknowledgements = new Acknowledgements(roster.node(), leaseLength, time, events);
         this.state = new LocalState(roster, acknowledgements, events);
         this.lease = new Lease(roster, state, acknowledgements, leaseLength, time, this::afterRenewal);
-        Delivery delivery = new Delivery(store, roster, state, acknowledgements);
+        this.delivery = new Delivery(store, roster, state, acknowledgements, lease);
         this.undelivered = new Undelivered(delivery);
         this.relay = outbox.isEmpty()
                 ? null
@@ -101,6 +107,20 @@ final class Coherence implements RosterListener {
         return trusted(time.now())
                 ? Optional.of(new Trust(state.epoch(cache), lease.clock(), lease, connection))
                 : Optional.empty();
+    }
+
+    /** Has every node's watcher of the topic hear the hash, and waits until they have. */
+    CompletionStage<Void> tellAll(String topic, long hash) {
+        return delivery.announce(new Notice(topic, List.of(hash)))
+                .thenCompose(announced -> acknowledgements.await(announced, true));
+    }
+
+    NodeStatus status() {
+        return new NodeStatus(
+                roster.node(),
+                trusted(time.now()),
+                lease.members(),
+                relay == null ? OptionalInt.empty() : OptionalInt.of(relay.backlog()));
     }
 
     void close() {

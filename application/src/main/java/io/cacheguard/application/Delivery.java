@@ -21,7 +21,7 @@ import java.util.concurrent.CompletionStage;
  * <p>A load that claims after the revocation sees the mark, and one that claimed before has lost its ticket. A node that
  * reads the store after the announcement finds the entry gone, and a copy that it read before is dropped.
  */
-record Delivery(CacheStore store, Roster roster, LocalState state, Acknowledgements acknowledgements) {
+record Delivery(CacheStore store, Roster roster, LocalState state, Acknowledgements acknowledgements, Lease lease) {
 
     private static final int KEYS_PER_NOTICE = 500;
 
@@ -58,7 +58,13 @@ record Delivery(CacheStore store, Roster roster, LocalState state, Acknowledgeme
         List<CacheKey> keys =
                 texts.stream().map(text -> new CacheKey(cache, text)).toList();
         List<Long> hashes = keys.stream().map(KeyVersions::hash).toList();
+        int connection = lease.connection();
         return roster.mark(hashes).thenCompose(markings -> {
+            Marking first = markings.get(0);
+            // Any other mark was pushed past the one before it, and may be ahead of the clock.
+            if (first.after() > first.before() + 1) {
+                lease.sawTime(first.after(), connection);
+            }
             for (int i = 0; i < hashes.size(); i++) {
                 marks.put(hashes.get(i), markings.get(i));
             }
@@ -67,8 +73,12 @@ record Delivery(CacheStore store, Roster roster, LocalState state, Acknowledgeme
         });
     }
 
-    private CompletionStage<Announced> announce(Notice notice) {
+    CompletionStage<Announced> announce(Notice notice) {
+        int connection = lease.connection();
         return roster.announce(List.of(notice)).thenApply(replies -> {
+            if (notice.clears()) {
+                lease.sawTime(replies.get(0).announcement().epoch(), connection);
+            }
             state.hear(List.of(replies.get(0).announcement()));
             return replies.get(0);
         });

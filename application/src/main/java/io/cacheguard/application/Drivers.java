@@ -6,38 +6,58 @@ import io.cacheguard.domain.WaitAbortedException.Reason;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The two ways to take a {@link Read} from pause to pause. */
+/** The ways to take a {@link Read} from pause to pause. */
 final class Drivers {
 
     private Drivers() {}
 
     /** Runs to the end on this thread, so that the caller's transaction, tenant and security context hold. */
     static void onThisThread(Read<?, ?> read) {
+        block(read, pause -> true);
+    }
+
+    /** Stays on this thread until a load is under way, so that a load of its own begins in the caller's context. */
+    static CompletableFuture<Void> onThisThreadThen(Background.Strand strand, Read<?, ?> read) {
+        return from(() -> block(read, pause -> !pause.forLoad()), strand, read);
+    }
+
+    /** Holds no thread while it waits. Loaders, codecs and the result's dependants run on the strand. */
+    static CompletableFuture<Void> on(Background.Strand strand, Read<?, ?> read) {
+        return from(read::look, strand, read);
+    }
+
+    /** Returns the first pause that is not to be waited for here, or null at the end. */
+    private static Read.@Nullable Pause block(Read<?, ?> read, Predicate<Read.Pause> here) {
         Read.Pause pause = read.look();
+        boolean failed = true;
         try {
-            while (pause != null) {
+            while (pause != null && here.test(pause)) {
                 pause.until().get();
                 pause = pause.then().get();
             }
+            failed = false;
+            return pause;
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw read.aborted(Reason.INTERRUPTED);
         } catch (ExecutionException e) {
             throw new IllegalStateException("An adapter has broken its contract", e);
         } finally {
-            if (pause != null) {
-                read.abandon(pause);
+            if (failed) {
+                read.abandon(requireNonNull(pause));
             }
         }
     }
 
-    /** Holds no thread while it waits. Loaders, codecs and the result's dependants run on the strand. */
-    static CompletableFuture<Void> on(Background.Strand strand, Read<?, ?> read) {
+    private static CompletableFuture<Void> from(
+            Supplier<Read.@Nullable Pause> first, Background.Strand strand, Read<?, ?> read) {
         CompletableFuture<Void> end = new CompletableFuture<>();
         return Stages.start(() -> {
-            resumeAfter(read.look(), strand, read, end);
+            resumeAfter(first.get(), strand, read, end);
             return end;
         });
     }

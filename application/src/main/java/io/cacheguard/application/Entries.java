@@ -13,6 +13,7 @@ import io.cacheguard.domain.store.Fill;
 import io.github.resilience4j.ratelimiter.RateLimiter;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
@@ -39,6 +40,10 @@ final class Entries<V> {
         int size() {
             return bytes.map(present -> present.length).orElse(0);
         }
+
+        boolean sameBytes(Payload other) {
+            return Arrays.equals(bytes.orElse(null), other.bytes.orElse(null));
+        }
     }
 
     final Lifetimes<V> lifetimes;
@@ -59,8 +64,7 @@ final class Entries<V> {
         this.freshness = new Freshness(spec.policy());
         this.codec = spec.values();
         this.fingerprint = Hashing.farmHashFingerprint64()
-                .hashUnencodedChars(
-                        spec.keyType().getName() + '\n' + spec.keys().schema() + '\n' + codec.schema())
+                .hashUnencodedChars(spec.keys().schema() + '\n' + codec.schema())
                 .asLong();
         this.absences = Budgets.of(spec.policy().maxAbsences(), spec.policy().absentTtl(), Duration.ZERO);
     }
@@ -68,7 +72,7 @@ final class Entries<V> {
     /** Finds this deployment's entry of the current epoch in a key's bytes. */
     Optional<Entry> find(Optional<byte[]> stored, Trust trust) {
         for (Entry entry : split(stored)) {
-            if (entry.fingerprint() == fingerprint && entry.epoch() == trust.epoch()) {
+            if (entry.epoch() == trust.epoch() && own(entry)) {
                 return Optional.of(entry);
             }
         }
@@ -122,6 +126,13 @@ final class Entries<V> {
         return Entry.of(fingerprint, grant.trust().epoch(), span, loadTime, payload.bytes());
     }
 
+    /** Makes an entry for one caller alone, unless the payload has expired. */
+    Optional<Entry> unshared(Payload payload) {
+        return node.time.since(payload.from()).toMillis() < payload.lifetime().fresh()
+                ? Optional.of(entry(payload, Duration.ZERO, null))
+                : Optional.empty();
+    }
+
     /** Returns nothing if the entry has already expired, or is one absence too many. */
     Optional<Fill> fill(CacheKey key, Grant grant, Entry entry) {
         long remaining = entry.expiry() - millis(grant);
@@ -156,11 +167,14 @@ final class Entries<V> {
         return grant.stored().isEmpty()
                 ? List.of()
                 : split(grant.stored()).stream()
-                        .filter(other -> other.fingerprint() != fingerprint
-                                && other.epoch() == grant.trust().epoch()
-                                && other.expiry() > millis(grant))
+                        .filter(other ->
+                                !own(other) && other.epoch() == grant.trust().epoch() && other.expiry() > millis(grant))
                         .limit(MAX_FOREIGN_ENTRIES)
                         .toList();
+    }
+
+    private boolean own(Entry entry) {
+        return entry.fingerprint() == fingerprint && entry.recognizedBy(codec);
     }
 
     private long millis(Grant grant) {

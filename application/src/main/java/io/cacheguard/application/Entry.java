@@ -129,6 +129,15 @@ final class Entry {
         return bytes.array().length;
     }
 
+    int size() {
+        return bytes.limit();
+    }
+
+    boolean recognizedBy(ValueCodec<?> codec) {
+        return absent()
+                || codec.recognizes(bytes.array(), bytes.arrayOffset() + HEADER_BYTES, bytes.limit() - HEADER_BYTES);
+    }
+
     /** Makes a new value, or throws whatever the codec does. */
     <V> Optional<V> decode(ValueCodec<V> codec) {
         return absent()

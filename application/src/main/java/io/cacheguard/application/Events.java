@@ -1,6 +1,5 @@
 package io.cacheguard.application;
 
-import io.cacheguard.domain.Answer;
 import io.cacheguard.domain.event.CacheEvent;
 import io.cacheguard.domain.event.CacheListener;
 import java.util.List;
@@ -13,18 +12,15 @@ final class Events {
 
     private static final Logger LOG = LoggerFactory.getLogger(CacheGuards.class);
 
-    private final List<CacheListener> listeners;
+    private final CacheListener[] listeners;
     private final AtomicBoolean failureLogged = new AtomicBoolean();
 
     Events(List<CacheListener> listeners) {
-        this.listeners = List.copyOf(listeners);
+        this.listeners = listeners.toArray(CacheListener[]::new);
     }
 
-    void answered(String cache, Answer<?> answer) {
-        if (!listeners.isEmpty()) {
-            publish(new CacheEvent.Answered(
-                    cache, answer.source(), answer.value().isEmpty()));
-        }
+    boolean heard() {
+        return listeners.length > 0;
     }
 
     void publish(CacheEvent event) {

@@ -39,7 +39,7 @@ final class Flights {
     <K, V> Flight stillCurrent(Lookup<K, V> lookup, NearCache<K, V> near) {
         Miss miss = misses.isEmpty() || lookup.starved() ? null : misses.get(lookup.id);
         return miss != null
-                        && miss.moment().equals(near.moment(lookup))
+                        && miss.moment().equals(near.moment(lookup.hash()))
                         && !miss.flight().outcome.isDone()
                 ? miss.flight()
                 : null;

@@ -30,7 +30,8 @@ final class Guard<K, V> implements CacheGuard<K, V> {
     final NearCache<K, V> near;
     final ReadPath<K, V> path;
     final Landing<K, V> landing;
-    final Writer<K, V> writer;
+    final Writer<V> writer;
+    final Served<K, V> served;
 
     Guard(Node node, CacheSpec<K, V> spec) {
         this.node = node;
@@ -42,7 +43,8 @@ final class Guard<K, V> implements CacheGuard<K, V> {
         this.near = new NearCache<>(node, spec, entries, refreshes);
         this.path = new ReadPath<>(node, spec, near, filter, appraisal, new Leaders<>(node, spec, appraisal));
         this.landing = new Landing<>(node, entries, near);
-        this.writer = new Writer<>(node, spec, new Puts<>(node, entries));
+        this.writer = new Writer<>(node, spec.name(), new Puts<>(node, entries));
+        this.served = new Served<>(node, spec.keys(), new Audit<>(this));
         node.coherence.state.watch(
                 spec.name(), new LocalState.Watcher(hash -> filter.ifPresent(keys -> keys.add(hash)), () -> {
                     filter.ifPresent(KeyFilter::reset);
@@ -66,32 +68,27 @@ final class Guard<K, V> implements CacheGuard<K, V> {
 
     @Override
     public Answer<V> answer(K key, Loader<K, V> loader) {
-        UnitOfWork work = node.transactions.current();
-        if (work != null) {
-            reportPendingWrites(Collections.singleton(key), work);
-        }
-        Answer<V> copy = nearAnswer(key, work);
-        if (copy != null) {
-            return copy;
-        }
-        Lookup<K, V> lookup = lookup(key, work);
-        Drivers.onThisThread(read(List.of(lookup), loader, work));
-        return requireNonNull(lookup.answer);
+        return requireNonNull(find(key, loader, Lookup.Refresh.IF_DRAWN));
+    }
+
+    @Override
+    public Optional<Answer<V>> peek(K key) {
+        return Optional.ofNullable(find(key, spec.origin().loader(), Lookup.Refresh.NEVER_LOAD));
     }
 
     @Override
     public CompletableFuture<Answer<V>> answerAsync(K key) {
-        CacheSpec.present(key);
-        if (node.transactions.current() != null) {
-            return Stages.start(() -> completedFuture(answer(key)));
-        }
-        Answer<V> copy = nearAnswer(key, null);
-        if (copy != null) {
-            return completedFuture(copy);
-        }
-        Lookup<K, V> lookup = lookup(key, null);
-        return readElsewhere(List.of(lookup), spec.origin().loader(), false)
-                .thenApply(unused -> requireNonNull(lookup.answer));
+        return answerAsync(key, spec.origin().loader());
+    }
+
+    @Override
+    public CompletableFuture<Answer<V>> answerAsync(K key, Loader<K, V> loader) {
+        return findAsync(key, loader, Lookup.Refresh.IF_DRAWN).thenApply(Optional::orElseThrow);
+    }
+
+    @Override
+    public CompletableFuture<Optional<Answer<V>>> peekAsync(K key) {
+        return findAsync(key, spec.origin().loader(), Lookup.Refresh.NEVER_LOAD);
     }
 
     @Override
@@ -111,10 +108,10 @@ final class Guard<K, V> implements CacheGuard<K, V> {
         List<Lookup<K, V>> missing = new ArrayList<>();
         for (K key : keys) {
             if (!answers.containsKey(key)) {
-                Answer<V> copy = nearAnswer(key, work);
+                Answer<V> copy = nearAnswer(key, spec.origin().loader(), work);
                 answers.put(key, copy);
                 if (copy == null) {
-                    missing.add(lookup(key, work));
+                    missing.add(lookup(key, work, Lookup.Refresh.IF_DRAWN));
                 }
             }
         }
@@ -127,7 +124,7 @@ final class Guard<K, V> implements CacheGuard<K, V> {
 
     @Override
     public void invalidateAll(Collection<? extends K> keys) {
-        Writer.finish(writer.invalidate(keys));
+        Writer.finish(writer.invalidate(keys.stream().map(spec::identify).toList()));
     }
 
     @Override
@@ -138,31 +135,86 @@ final class Guard<K, V> implements CacheGuard<K, V> {
     @Override
     public void put(K key, V value) {
         boolean inTransaction = node.transactions.current() != null;
-        Writer.finish(writer.put(key, value, inTransaction ? node.transactions.dataAge() : DataAge.UNKNOWN));
+        requireNonNull(value, "A value must not be null; after a deletion, call invalidate");
+        Writer.finish(writer.put(
+                spec.identify(key), Optional.of(value), inTransaction ? node.transactions.dataAge() : DataAge.UNKNOWN));
     }
 
     @Override
     public V write(K key, Supplier<? extends V> write) {
         requireOpen();
-        return writer.write(key, write);
+        return beginWrite().run(key, write);
+    }
+
+    @Override
+    public Write<K, V> beginWrite() {
+        return new Write<>(writer, spec.keys().inThisScope(), node.transactions.dataAge());
+    }
+
+    /** Gets the keys' entries into the store, under the calling thread's context. */
+    CompletionStage<Void> readInBackground(List<K> keys, Loader<K, V> loader, Lookup.Refresh refresh) {
+        List<Lookup<K, V>> lookups = keys.stream()
+                .map(key -> new Lookup<K, V>(key, spec.identify(key), new Step.Look(), refresh))
+                .toList();
+        return Drivers.on(node.background.underThisContext(), backgroundRead(lookups, loader));
+    }
+
+    Read<K, V> backgroundRead(List<Lookup<K, V>> lookups, Loader<K, V> loader) {
+        return new Read<>(this, loader, readerElsewhere(true), lookups);
+    }
+
+    void requireOpen() {
+        if (node.flights.closed()) {
+            throw new WaitAbortedException(name(), WaitAbortedException.Reason.CLOSED);
+        }
+    }
+
+    private @Nullable Answer<V> find(K key, Loader<K, V> loader, Lookup.Refresh refresh) {
+        UnitOfWork work = node.transactions.current();
+        if (work != null) {
+            reportPendingWrites(Collections.singleton(key), work);
+        }
+        Answer<V> copy = nearAnswer(key, loader, work);
+        if (copy != null) {
+            return copy;
+        }
+        Lookup<K, V> lookup = lookup(key, work, refresh);
+        Drivers.onThisThread(read(List.of(lookup), loader, work));
+        return lookup.answer;
+    }
+
+    private CompletableFuture<Optional<Answer<V>>> findAsync(K key, Loader<K, V> loader, Lookup.Refresh refresh) {
+        Keys.present(key);
+        if (node.transactions.current() != null) {
+            return Stages.start(() -> completedFuture(Optional.ofNullable(find(key, loader, refresh))));
+        }
+        Answer<V> copy = nearAnswer(key, loader, null);
+        if (copy != null) {
+            return completedFuture(Optional.of(copy));
+        }
+        Lookup<K, V> lookup = lookup(key, null, refresh);
+        Background.Strand strand = node.background.underThisContext();
+        // Unless something carries it, only this thread is in the key's scope.
+        boolean here = spec.keys().scoped() && !node.background.carriesContext() && !lookup.peeking();
+        return (here
+                        ? Drivers.onThisThreadThen(strand, read(List.of(lookup), loader, null))
+                        : Drivers.on(strand, new Read<>(this, loader, readerElsewhere(false), List.of(lookup))))
+                .thenApply(unused -> Optional.ofNullable(lookup.answer));
     }
 
     @Nullable
-    Answer<V> nearAnswer(K key, @Nullable UnitOfWork work) {
-        Answer<V> copy = written(CacheSpec.present(key), work) ? null : near.get(key);
+    Answer<V> nearAnswer(K key, Loader<K, V> loader, @Nullable UnitOfWork work) {
+        Answer<V> copy = written(Keys.present(key), work) ? null : near.get(key);
         if (copy != null) {
-            node.events.answered(name(), copy);
+            served.note(key, null, copy, loader);
         }
         return copy;
     }
 
     /** A transaction reads its own writes. */
-    Lookup<K, V> lookup(K key, @Nullable UnitOfWork work) {
+    Lookup<K, V> lookup(K key, @Nullable UnitOfWork work, Lookup.Refresh refresh) {
         return new Lookup<>(
-                key,
-                spec.identify(key),
-                written(key, work) ? new Step.LoadAlone() : new Step.Look(),
-                Lookup.Refresh.IF_DRAWN);
+                key, spec.identify(key), written(key, work) ? new Step.LoadAlone() : new Step.Look(), refresh);
     }
 
     Read<K, V> read(List<Lookup<K, V>> lookups, Loader<K, V> loader, @Nullable UnitOfWork work) {
@@ -175,30 +227,13 @@ final class Guard<K, V> implements CacheGuard<K, V> {
         return new Read<>(this, requireNonNull(loader, "loader"), reader, lookups);
     }
 
-    /** Gets the keys' entries into the store, under the calling thread's context. */
-    CompletionStage<Void> readInBackground(List<K> keys, Loader<K, V> loader, Lookup.Refresh refresh) {
-        return readElsewhere(
-                keys.stream()
-                        .map(key -> new Lookup<K, V>(key, spec.identify(key), new Step.Look(), refresh))
-                        .toList(),
-                loader,
-                true);
-    }
-
-    private CompletableFuture<Void> readElsewhere(List<Lookup<K, V>> lookups, Loader<K, V> loader, boolean background) {
-        Reader reader = new Reader(
+    private Reader readerElsewhere(boolean background) {
+        return new Reader(
                 node.flights.arrival(),
                 () -> DataAge.of(Snapshot.NONE, node.time.now()),
                 null,
                 background,
                 Caller.detached(!background));
-        return Drivers.on(node.background.underThisContext(), new Read<>(this, loader, reader, lookups));
-    }
-
-    void requireOpen() {
-        if (node.flights.closed()) {
-            throw new WaitAbortedException(name(), WaitAbortedException.Reason.CLOSED);
-        }
     }
 
     private void reportPendingWrites(Collection<? extends K> keys, UnitOfWork work) {

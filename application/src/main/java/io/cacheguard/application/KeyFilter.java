@@ -2,6 +2,7 @@ package io.cacheguard.application;
 
 import com.google.common.hash.BloomFilter;
 import com.google.common.hash.Funnels;
+import io.cacheguard.domain.admin.CacheStatus;
 import io.cacheguard.domain.event.CacheEvent;
 import io.github.resilience4j.ratelimiter.RateLimiter;
 import java.time.Duration;
@@ -91,6 +92,20 @@ final class KeyFilter<K> {
             next = null;
         }
         building.again();
+    }
+
+    /** The filter in use goes on until the new one is ready. */
+    void rebuild() {
+        building.again();
+    }
+
+    CacheStatus.Filter status() {
+        Bloom current = active;
+        return new CacheStatus.Filter(
+                current != null,
+                next != null,
+                current == null ? 0 : current.size().get(),
+                current == null ? capacity : current.capacity());
     }
 
     private boolean lacks(Lookup<K, ?> lookup) {

@@ -24,12 +24,11 @@ record Landing<K, V>(Node node, Entries<V> entries, NearCache<K, V> near) {
         for (Lookup<K, V> lookup : lookups) {
             Optional<V> value = Optional.ofNullable(values.get(lookup.key));
             if (lookup.step instanceof Step.LoadForCommit step) {
-                entries.encode(lookup.id, value).ifPresent(payload -> holdBack(lookup.id, step, payload, loadTime));
+                encode(lookup, value).ifPresent(payload -> holdBack(lookup.id, step, payload, loadTime));
             } else if (lookup.step instanceof Step.Lead lead) {
                 Flight flight = lead.flight();
                 Grant grant = flight.grant;
-                Optional<Entry> entry =
-                        entries.encode(lookup.id, value).map(payload -> entries.entry(payload, loadTime, grant));
+                Optional<Entry> entry = encode(lookup, value).map(payload -> entries.entry(payload, loadTime, grant));
                 Optional<Fill> fill = entry.flatMap(made -> grant == null || !inEpoch(flight, grant)
                         ? Optional.empty()
                         : entries.fill(lookup.id, grant, made));
@@ -52,6 +51,10 @@ record Landing<K, V>(Node node, Entries<V> entries, NearCache<K, V> near) {
         Map<Flight, Outcome> outcomes = new LinkedHashMap<>();
         flights.forEach(flight -> outcomes.put(flight, outcome));
         abandon(outcomes);
+    }
+
+    private Optional<Entries.Payload> encode(Lookup<K, V> lookup, Optional<V> value) {
+        return lookup.withheld ? Optional.empty() : entries.encode(lookup.id, value);
     }
 
     /** Abandoning their tickets wakes the waiters on other nodes. */
@@ -80,7 +83,11 @@ record Landing<K, V>(Node node, Entries<V> entries, NearCache<K, V> near) {
         if (!step.work().wrote(key)) {
             step.work()
                     .add(new LaterFill(
-                            key, payload.size(), marks -> entries.store(key, step.grant(), payload, loadTime)));
+                            key,
+                            payload,
+                            step.grant(),
+                            () -> true,
+                            marks -> entries.store(key, step.grant(), payload, loadTime)));
         }
     }
 }

@@ -77,7 +77,7 @@ record Leaders<K, V>(Node node, CacheSpec<K, V> spec, Appraisal<K, V> appraisal)
 
     private <T> CompletionStage<T> briefly(CompletionStage<T> reply) {
         CompletableFuture<T> bounded = reply.toCompletableFuture().copy();
-        Stages.always(bounded, node.time.after(CHECK_LIMIT_WITHOUT_LOCK, () -> bounded.cancel(false))::cancel);
+        node.time.unlessDone(bounded, CHECK_LIMIT_WITHOUT_LOCK, () -> bounded.cancel(false));
         return bounded;
     }
 

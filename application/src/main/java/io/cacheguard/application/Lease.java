@@ -2,10 +2,12 @@ package io.cacheguard.application;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.cacheguard.domain.roster.Member;
 import io.cacheguard.domain.roster.Position;
 import io.cacheguard.domain.roster.Roster;
 import io.cacheguard.domain.time.Scheduler;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletionStage;
 
 /**
@@ -31,6 +33,7 @@ final class Lease {
 
     private volatile long endsAt;
     private volatile RosterClock clock = new RosterClock(0, 0, 0);
+    private volatile List<Member> members = List.of();
     private volatile int connection;
     private volatile boolean failing;
     private volatile boolean closed;
@@ -74,6 +77,21 @@ final class Lease {
 
     RosterClock clock() {
         return clock;
+    }
+
+    /** Notes a time that the roster has passed, so that what this node begins next counts as later than its own last write. */
+    synchronized void sawTime(long micros, int sentOn) {
+        if (sentOn == connection) {
+            clock = clock.atLeast(micros, time.now());
+        }
+    }
+
+    List<Member> members() {
+        Duration age = time.since(clock.sentAt());
+        return members.stream()
+                .map(member -> new Member(member.node(), member.lease().minus(age), member.applied()))
+                .filter(member -> !member.lease().isNegative())
+                .toList();
     }
 
     /** Changes whenever the store may have become another server. */
@@ -127,6 +145,7 @@ final class Lease {
         return roster.renew(length, state.applied()).thenAccept(reply -> {
             RosterClock seen = new RosterClock(reply.time(), sentAt, time.now());
             state.catchUp(reply);
+            members = reply.members();
             reply.members().stream()
                     .filter(member -> member.node().equals(roster.node()))
                     .forEach(self -> count(sentOn, seen, self.lease()));

@@ -18,6 +18,8 @@ final class Lookup<K, V> {
 
     /** Whether an entry that is still fresh is loaded again. */
     enum Refresh {
+        /** No, and neither is one that is missing. */
+        NEVER_LOAD,
         /** Only if the key is pinned, and its entry would not last until the next refresh. */
         IF_PIN_ENDS,
         /** If it is about to expire, and this lookup is drawn. */
@@ -46,6 +48,9 @@ final class Lookup<K, V> {
 
     /** Whether the key filter denied the key, and it is being checked all the same. */
     boolean doubted;
+
+    /** Whether the loader has asked for its result not to be cached. */
+    boolean withheld;
 
     /** An entry that turned out not to decode. */
     @Nullable
@@ -99,6 +104,14 @@ final class Lookup<K, V> {
             hash = KeyVersions.hash(id);
         }
         return hash;
+    }
+
+    boolean peeking() {
+        return refresh == Refresh.NEVER_LOAD;
+    }
+
+    boolean done() {
+        return step instanceof Step.Done;
     }
 
     boolean unsettled() {

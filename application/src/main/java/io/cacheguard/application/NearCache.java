@@ -11,6 +11,8 @@ import io.cacheguard.domain.time.Ticker;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,8 +55,11 @@ final class NearCache<K, V> {
     private final Coherence coherence;
     private final KeyVersions versions;
     private final Ticker ticker;
-    private final boolean enabled;
+    private final boolean scoped;
     private final boolean immutableKeys;
+    private final LongAdder evictions = new LongAdder();
+    private volatile boolean bypassed;
+    private volatile boolean enabled;
     private volatile Copies<V> copies;
 
     NearCache(Node node, CacheSpec<K, V> spec, Entries<V> entries, Refreshes refreshes) {
@@ -64,8 +69,8 @@ final class NearCache<K, V> {
         this.coherence = node.coherence;
         this.versions = coherence.state.versions;
         this.ticker = node.time.ticker();
-        this.enabled = spec.policy().nearBytes() > 0;
-        this.immutableKeys = Immutability.of(spec.keyType());
+        this.scoped = spec.keys().scoped();
+        this.immutableKeys = !scoped && Immutability.of(spec.keys().type());
         this.copies = empty(spec.policy());
     }
 
@@ -84,8 +89,8 @@ final class NearCache<K, V> {
     }
 
     /** To be taken before the read learns its epoch. */
-    Moment<V> moment(Lookup<K, V> lookup) {
-        return new Moment<>(copies, versions.of(lookup.hash()));
+    Moment<V> moment(long hash) {
+        return new Moment<>(copies, versions.of(hash));
     }
 
     /** Keeps a copy of an entry of the lookup's epoch. It is not served if anything was heard since the lookup's moment. */
@@ -95,7 +100,7 @@ final class NearCache<K, V> {
         if (!enabled || moment == null || trust == null || entry.epoch() != trust.epoch()) {
             return;
         }
-        boolean shared = spec.immutableValues() || value.isEmpty();
+        boolean shared = spec.immutableValues() || value.isEmpty() || Immutability.ofValue(value.get());
         Copy<V> copy = new Copy<>(
                 shared ? new Answer<>(value, Source.NEAR) : null,
                 shared ? null : entry,
@@ -107,7 +112,7 @@ final class NearCache<K, V> {
                 OVERHEAD_BYTES
                         + 2 * lookup.id.text().length()
                         + (shared ? DECODED_BYTES_PER_BYTE : 1) * entry.heldBytes());
-        Object key = immutableKeys ? lookup.key : lookup.id;
+        Object key = standsForItself(lookup.key) ? lookup.key : lookup.id;
         if (value.isPresent()) {
             moment.copies().values().put(key, copy);
         } else {
@@ -121,8 +126,42 @@ final class NearCache<K, V> {
         copies = empty(spec.policy());
     }
 
+    /** Makes every read of the cache skip both its copies and the store, or ends that. */
+    void bypass(boolean bypass) {
+        bypassed = bypass;
+        enabled = !bypass && spec.policy().nearBytes() > 0;
+    }
+
+    boolean bypassed() {
+        return bypassed;
+    }
+
+    long size() {
+        return rooms().mapToLong(Cache::estimatedSize).sum();
+    }
+
+    long weight() {
+        return rooms().mapToLong(room ->
+                        room.policy().eviction().orElseThrow().weightedSize().orElseThrow())
+                .sum();
+    }
+
+    long evictions() {
+        return evictions.sum();
+    }
+
+    private Stream<Cache<Object, Copy<V>>> rooms() {
+        Copies<V> current = copies;
+        return Stream.of(current.values(), current.absences());
+    }
+
+    /** Such a key finds its copy without being turned into text. */
+    private boolean standsForItself(K key) {
+        return immutableKeys || (!scoped && Immutability.ofKey(key));
+    }
+
     private @Nullable Copy<V> find(K key, long now) {
-        Object id = immutableKeys ? key : spec.identify(key);
+        Object id = standsForItself(key) ? key : spec.identify(key);
         Copies<V> current = copies;
         Copy<V> value = read(current.values(), id);
         Copy<V> copy = value != null ? value : read(current.absences(), id);
@@ -151,16 +190,17 @@ final class NearCache<K, V> {
         return answer == null ? null : new Answer<>(answer.value(), Source.STALE);
     }
 
-    private static <V> Copies<V> empty(CachePolicy policy) {
+    private Copies<V> empty(CachePolicy policy) {
         long forAbsences = policy.nearBytes() / ABSENCE_SHARE_DIVISOR;
         return new Copies<>(room(policy.nearBytes() - forAbsences), room(forAbsences));
     }
 
-    private static <V> Cache<Object, Copy<V>> room(long bytes) {
+    private Cache<Object, Copy<V>> room(long bytes) {
         return Caffeine.newBuilder()
                 .executor(Runnable::run)
                 .maximumWeight(bytes)
                 .weigher((Object key, Copy<V> copy) -> copy.weight())
+                .evictionListener((key, copy, cause) -> evictions.increment())
                 .build();
     }
 }

@@ -2,6 +2,7 @@ package io.cacheguard.application;
 
 import io.cacheguard.domain.Subscription;
 import io.cacheguard.domain.event.CacheEvent;
+import io.cacheguard.domain.event.LoadObserver;
 import io.cacheguard.domain.lock.LockProvider;
 import io.cacheguard.domain.outbox.Outbox;
 import io.cacheguard.domain.store.CacheStore;
@@ -23,6 +24,8 @@ final class Node {
     final Flights flights = new Flights();
     final Coherence coherence;
     final OpenTransactions transactions;
+    final Switchboard switchboard;
+    final LoadObserver observer;
 
     private final Queue<Subscription> subscriptions = new ConcurrentLinkedQueue<>();
 
@@ -33,7 +36,8 @@ final class Node {
             Transactions transactions,
             Optional<Outbox> outbox,
             Duration timeout,
-            Duration lease) {}
+            Duration lease,
+            LoadObserver observer) {}
 
     Node(Parts parts, Time time, Background background, Events events) {
         this.background = background;
@@ -46,6 +50,9 @@ final class Node {
                 parts.outbox().map(given -> new GuardedOutbox(given, breaker.apply(CacheEvent.Backend.OUTBOX)));
         this.coherence = new Coherence(store, outbox, parts.lease(), parts.timeout(), time, events);
         this.transactions = new OpenTransactions(parts.transactions(), outbox, coherence.invalidations, time);
+        this.switchboard = new Switchboard(store, coherence, time);
+        this.observer = parts.observer();
+        cancelOnClose(switchboard.sleeper);
         cancelOnClose(store.onSignal(flights::signal));
     }
 

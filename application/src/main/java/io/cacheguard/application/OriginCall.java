@@ -1,10 +1,13 @@
 package io.cacheguard.application;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import com.google.common.base.Throwables;
 import com.google.common.collect.Lists;
 import io.cacheguard.domain.Answer;
+import io.cacheguard.domain.AsyncLoader;
 import io.cacheguard.domain.BatchLoader;
 import io.cacheguard.domain.CacheGuard;
 import io.cacheguard.domain.CacheGuardException;
@@ -21,6 +24,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
 
 /** One call of a loader: admitted, then run, then landed. */
@@ -33,6 +37,7 @@ final class OriginCall<K, V> {
     private final Admission admission;
     private Map<K, V> values = Map.of();
     private @Nullable Throwable thrown;
+    private boolean interrupted;
     private Duration took = Duration.ZERO;
 
     OriginCall(Guard<K, V> guard, List<Lookup<K, V>> lookups) {
@@ -59,30 +64,67 @@ final class OriginCall<K, V> {
         return admission.verdict;
     }
 
-    /** Runs the loader on this thread, unless the call was shed. */
-    void run(Loader<K, V> loader, Caller caller) {
+    /** Calls the loader on this thread, unless the call was shed. Gives the end of the load, and never fails. */
+    CompletableFuture<?> run(Loader<K, V> loader, Caller caller) {
         if (admission.verdict.join().isPresent()) {
             admission.cancel();
-            return;
+            return admission.verdict;
         }
+        if (!guard.spec.keys().inScope(lookups.get(0).id)) {
+            throw new IllegalStateException(
+                    ("A load of cache '%s' would have run outside its key's scope. Carry the scope to"
+                                    + " background threads with the builder's context, or in Spring with a TaskDecorator.")
+                            .formatted(guard.name()));
+        }
+        CompletableFuture<Void> ended = new CompletableFuture<>();
+        long start = time.now();
+        guard.node.observer.observe(guard.name(), lookups.size(), () -> {
+            CompletableFuture<Map<K, V>> load = begin(loader, caller);
+            boolean interruptedHere = Thread.currentThread().isInterrupted();
+            Stages.whenDone(load, (loaded, failure) -> {
+                took = time.since(start);
+                end(loaded, failure, interruptedHere);
+                ended.complete(null);
+            });
+            return load;
+        });
+        return ended;
+    }
+
+    private CompletableFuture<Map<K, V>> begin(Loader<K, V> loader, Caller caller) {
         Set<K> keys = Collections.unmodifiableSet(new LinkedHashSet<>(Lists.transform(lookups, lookup -> lookup.key)));
         // Only a ticket that has passed the check of its mark shows that the replica has caught up.
         boolean justWritten =
                 !guard.spec.policy().replicaLag().isZero() && lookups.stream().anyMatch(lookup -> lookup.grant == null);
-        long start = time.now();
         try {
-            values = caller.load(guard, keys, justWritten, () -> load(loader, keys));
+            return caller.load(guard, keys, justWritten, () -> load(loader, keys))
+                    .thenApply(loaded -> {
+                        lookups.forEach(lookup -> lookup.withheld =
+                                !loader.keeps(lookup.key, Optional.ofNullable(loaded.get(lookup.key))));
+                        return loaded;
+                    });
         } catch (Throwable failure) {
-            thrown = failure;
             if (failure instanceof InterruptedException) {
                 Thread.currentThread().interrupt();
             }
+            // Wrapped as a stage would wrap it, so that a loader's own CompletionException comes out whole.
+            return failedFuture(new CompletionException(failure));
         }
-        took = time.since(start);
-        if (thrown != null && interrupted(thrown)) {
+    }
+
+    private void end(Map<K, V> loaded, @Nullable Throwable failure, boolean interruptedHere) {
+        thrown = failure;
+        interrupted = failure != null
+                && (interruptedHere
+                        || Throwables.getCausalChain(failure).stream()
+                                .anyMatch(InterruptedException.class::isInstance));
+        if (failure == null) {
+            values = loaded;
+        }
+        if (interrupted) {
             admission.cancel();
         } else {
-            admission.ran(thrown);
+            admission.ran(failure);
         }
     }
 
@@ -105,8 +147,7 @@ final class OriginCall<K, V> {
         }
         // An interrupt is meant for this thread alone, so one of the waiters takes over.
         guard.landing.giveUp(
-                Lookup.flightsLed(lookups),
-                interrupted(thrown) ? Outcome.Empty.LOOK_AGAIN : new Outcome.Failed(thrown));
+                Lookup.flightsLed(lookups), interrupted ? Outcome.Empty.LOOK_AGAIN : new Outcome.Failed(thrown));
         events.publish(new CacheEvent.LoadFailed(guard.name(), lookups.size(), took, thrown));
         Throwables.throwIfInstanceOf(thrown, Error.class);
         return Optional.of(new LoadFailedException(guard.name(), thrown));
@@ -120,18 +161,16 @@ final class OriginCall<K, V> {
         admission.cancel();
     }
 
-    private static boolean interrupted(Throwable failure) {
-        return Thread.currentThread().isInterrupted()
-                || Throwables.getCausalChain(failure).stream().anyMatch(InterruptedException.class::isInstance);
-    }
-
-    private static <K, V> Map<K, V> load(Loader<K, V> loader, Set<K> keys) throws Exception {
+    private static <K, V> CompletableFuture<Map<K, V>> load(Loader<K, V> loader, Set<K> keys) throws Exception {
         if (keys.size() > 1 && loader instanceof BatchLoader<K, V> batch) {
-            return requireNonNull(batch.loadAll(keys), "The loader returned null instead of a map");
+            return completedFuture(requireNonNull(batch.loadAll(keys), "The loader returned null instead of a map"));
         }
         K key = keys.iterator().next();
-        return requireNonNull(loader.load(key), "The loader returned null instead of an empty Optional")
-                .map(value -> Map.of(key, value))
-                .orElse(Map.of());
+        return (loader instanceof AsyncLoader<K, V> async
+                        ? async.loadAsync(key).toCompletableFuture()
+                        : completedFuture(loader.load(key)))
+                .thenApply(found -> requireNonNull(found, "The loader returned null instead of an empty Optional")
+                        .map(value -> Map.of(key, value))
+                        .orElse(Map.of()));
     }
 }

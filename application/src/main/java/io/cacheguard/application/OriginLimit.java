@@ -25,6 +25,7 @@ public final class OriginLimit {
 
     private static final int BREAKER_WINDOW = 20;
 
+    final int concurrentLoads;
     final Places places;
     final Duration maxWait;
     final Optional<RateLimiter> rate;
@@ -32,7 +33,8 @@ public final class OriginLimit {
     final Duration breakerPause;
 
     private OriginLimit(Builder settings) {
-        places = new Places(settings.concurrentLoads);
+        concurrentLoads = settings.concurrentLoads;
+        places = new Places(concurrentLoads);
         maxWait = settings.maxWait;
         rate = settings.loadsPerSecond == 0
                 ? Optional.empty()

@@ -17,10 +17,31 @@ final class Places {
 
     private final Set<Waiter> waiters = new LinkedHashSet<>();
     private final AtomicInteger releases = new AtomicInteger();
+    private int count;
+
+    /** Negative while more places are taken than there now are. */
     private int free;
 
     Places(int count) {
+        this.count = count;
         this.free = count;
+    }
+
+    synchronized int count() {
+        return count;
+    }
+
+    void resize(int newCount) {
+        int handOn;
+        synchronized (this) {
+            free += newCount - count;
+            count = newCount;
+            handOn = Math.max(0, Math.min(free, waiters.size()));
+            free -= handOn;
+        }
+        for (int i = 0; i < handOn; i++) {
+            release();
+        }
     }
 
     /** Completes with true when a place is the caller's. To stop waiting, complete it with false. */
@@ -54,7 +75,7 @@ final class Places {
     }
 
     private synchronized @Nullable CompletableFuture<Boolean> nextOrFree() {
-        if (waiters.isEmpty()) {
+        if (waiters.isEmpty() || free < 0) {
             free++;
             return null;
         }

@@ -19,13 +19,24 @@ import java.util.concurrent.CompletionStage;
  */
 record Puts<V>(Node node, Entries<V> entries) {
 
-    /** Encodes the value now, so that later changes to it are not cached. */
-    Optional<LaterFill> prepare(CacheKey key, V value, OptionalLong begun) {
+    /**
+     * Encodes the value now. If it has changed by the commit, as an entity does when its version is raised, nobody knows which
+     * of the two is the committed row, and neither is cached.
+     */
+    Optional<LaterFill> prepare(CacheKey key, Optional<V> value, OptionalLong begun) {
+        boolean commitsLater = node.transactions.current() != null;
         return begun.isEmpty()
                 ? Optional.empty()
-                : entries.encode(key, Optional.of(value))
+                : entries.encode(key, value)
                         .map(payload -> new LaterFill(
-                                key, payload.size(), marks -> fill(key, payload, begun.getAsLong(), marks)));
+                                key,
+                                payload,
+                                null,
+                                () -> !commitsLater
+                                        || entries.encode(key, value)
+                                                .filter(payload::sameBytes)
+                                                .isPresent(),
+                                marks -> fill(key, payload, begun.getAsLong(), marks)));
     }
 
     private CompletionStage<?> fill(CacheKey key, Entries.Payload payload, long begun, Map<Long, Marking> marks) {

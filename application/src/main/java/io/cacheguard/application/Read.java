@@ -14,6 +14,7 @@ import io.cacheguard.domain.OverloadedException;
 import io.cacheguard.domain.Source;
 import io.cacheguard.domain.WaitAbortedException;
 import io.cacheguard.domain.WaitAbortedException.Reason;
+import io.cacheguard.domain.event.CacheEvent;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Iterator;
@@ -40,8 +41,12 @@ final class Read<K, V> {
 
     private static final CompletableFuture<?> AT_ONCE = completedFuture(null);
 
-    /** What to wait for, and what to do then, which gives the next pause or null at the end. */
-    record Pause(CompletableFuture<?> until, Supplier<@Nullable Pause> then) {}
+    /**
+     * What to wait for, and what to do then, which gives the next pause or null at the end.
+     *
+     * @param forLoad whether it lasts as long as a load does
+     */
+    record Pause(CompletableFuture<?> until, boolean forLoad, Supplier<@Nullable Pause> then) {}
 
     private final Guard<K, V> guard;
     private final Node node;
@@ -67,7 +72,7 @@ final class Read<K, V> {
     /** Begins a round. */
     @Nullable
     Pause look() {
-        open = where(open, lookup -> lookup.answer == null);
+        open = where(open, lookup -> !lookup.done());
         if (open.isEmpty() && later.isEmpty()) {
             if (backgroundFailure != null) {
                 throw backgroundFailure;
@@ -82,6 +87,7 @@ final class Read<K, V> {
                 looking.isEmpty()
                         ? AT_ONCE
                         : guard.path.look(looking, reader, data, reach(looking)).toCompletableFuture(),
+                false,
                 this::loadOwn);
     }
 
@@ -108,7 +114,7 @@ final class Read<K, V> {
 
     /** Keys that are loaded one by one are also locked one by one, so that nobody waits for a key behind the others. */
     private ReadPath.Reach reach(List<Lookup<K, V>> looking) {
-        if (looking.size() > 1 && !(loader instanceof BatchLoader)) {
+        if (looking.get(0).peeking() || (looking.size() > 1 && !(loader instanceof BatchLoader))) {
             return ReadPath.Reach.ENTRIES;
         }
         return caller.inLoader() && waited.compareTo(PATIENCE_IN_LOADER) >= 0
@@ -118,6 +124,11 @@ final class Read<K, V> {
 
     /** A batch runs its own loads before it waits for anyone's, so overlapping batches cannot deadlock. */
     private @Nullable Pause loadOwn() {
+        for (Lookup<K, V> lookup : open) {
+            if (lookup.peeking() && (lookup.unsettled() || lookup.step instanceof Step.Load)) {
+                lookup.step = new Step.Done();
+            }
+        }
         later.addAll(where(open, Lookup::unsettled));
         open = where(open, lookup -> !lookup.unsettled());
         List<Lookup<K, V>> loads = where(open, lookup -> lookup.step instanceof Step.Load);
@@ -131,13 +142,12 @@ final class Read<K, V> {
     private Pause load(Iterator<List<Lookup<K, V>>> calls) {
         OriginCall<K, V> next = new OriginCall<>(guard, calls.next());
         call = next;
-        return new Pause(next.admit(caller, data.holdsConnection()), () -> {
+        return new Pause(next.admit(caller, data.holdsConnection()), false, () -> {
             guard.requireOpen();
-            next.run(loader, caller);
-            return new Pause(AT_ONCE, () -> {
+            return new Pause(next.run(loader, caller), true, () -> {
                 Optional<CacheGuardException> failure = next.land();
-                next.lookups.forEach(lookup ->
-                        settle(lookup, failure.isPresent() ? standIn(lookup, failure.get()) : next.answer(lookup)));
+                next.lookups.forEach(lookup -> failure.ifPresentOrElse(
+                        reason -> standIn(lookup, reason), () -> settle(lookup, next.answer(lookup))));
                 return calls.hasNext() ? load(calls) : collect(0);
             });
         });
@@ -173,9 +183,11 @@ final class Read<K, V> {
         CompletableFuture<Outcome> outcome = caller.wouldDeadlock(flight)
                 ? completedFuture(Outcome.Empty.LOAD_ALONE)
                 : bounded(flight.outcome.copy());
-        return new Pause(outcome, () -> {
+        return new Pause(outcome, true, () -> {
             caller.stoppedWaiting();
-            waited = waited.plus(node.time.since(start));
+            Duration took = node.time.since(start);
+            waited = waited.plus(took);
+            node.events.publish(new CacheEvent.Waited(guard.name(), took));
             accept(open.get(index), outcome.join());
             return collect(index + 1);
         });
@@ -186,7 +198,7 @@ final class Read<K, V> {
         boolean brief = data.holdsConnection() && PATIENCE_WITH_CONNECTION.compareTo(maxWait) < 0;
         Outcome otherwise = brief ? Outcome.Empty.LOAD_ALONE : new Outcome.Aborted(Reason.TIMED_OUT);
         Duration left = (brief ? PATIENCE_WITH_CONNECTION : maxWait).minus(waited);
-        Stages.always(outcome, node.time.after(left, () -> outcome.complete(otherwise))::cancel);
+        node.time.unlessDone(outcome, left, () -> outcome.complete(otherwise));
         return outcome;
     }
 
@@ -195,12 +207,12 @@ final class Read<K, V> {
         if (sharing && outcome instanceof Outcome.Found found) {
             take(lookup, found.entry(), Source.SHARED_LOAD);
         } else if (sharing && outcome instanceof Outcome.Failed failed) {
-            settle(lookup, standIn(lookup, new LoadFailedException(guard.name(), failed.cause())));
+            standIn(lookup, new LoadFailedException(guard.name(), failed.cause()));
         } else if (outcome instanceof Outcome.Shed shed) {
-            settle(lookup, standIn(lookup, shed.refusal()));
+            standIn(lookup, shed.refusal());
         } else if (outcome instanceof Outcome.Aborted aborted) {
             guard.requireOpen();
-            settle(lookup, standIn(lookup, aborted(aborted.reason())));
+            standIn(lookup, aborted(aborted.reason()));
         } else {
             lookup.step = outcome == Outcome.Empty.LOAD_ALONE ? new Step.LoadAlone() : new Step.Look();
         }
@@ -219,29 +231,31 @@ final class Read<K, V> {
     }
 
     /** Answers without the origin, from the entry that was to be replaced or else by the fallback, or throws. */
-    private Answer<V> standIn(Lookup<K, V> lookup, CacheGuardException failure) {
+    private void standIn(Lookup<K, V> lookup, CacheGuardException failure) {
         if (reader.background()) {
             // One bad key must not keep the others from being loaded.
             backgroundFailure = failure;
-            return new Answer<>(Optional.empty(), Source.FALLBACK);
+            lookup.step = new Step.Done();
+            return;
         }
         Answer<V> previous = guard.path.appraisal().previous(lookup);
-        if (previous != null) {
-            return previous;
-        }
+        settle(lookup, previous != null ? previous : substitute(lookup.key, failure));
+    }
+
+    private Answer<V> substitute(K key, CacheGuardException failure) {
         Fallback<K, V> fallback = guard.spec.origin().fallback().orElseThrow(() -> failure);
         return new Answer<>(
-                requireNonNull(fallback.substitute(lookup.key, failure), "The fallback returned null"),
-                Source.FALLBACK);
+                requireNonNull(fallback.substitute(key, failure), "The fallback returned null"), Source.FALLBACK);
     }
 
     private void settle(Lookup<K, V> lookup, Answer<V> answer) {
         lookup.answer = answer;
+        lookup.step = new Step.Done();
         if (answer.fresh() && answer.value().isPresent()) {
             guard.path.filter().ifPresent(filter -> filter.found(lookup));
         }
         if (!reader.background()) {
-            node.events.answered(guard.name(), answer);
+            guard.served.note(lookup.key, lookup.id, answer, loader);
         }
     }
 }

@@ -49,8 +49,8 @@ record ReadPath<K, V>(
     }
 
     private Optional<Trust> begin(List<Lookup<K, V>> lookups) {
-        lookups.forEach(lookup -> lookup.moment = near.moment(lookup));
-        Optional<Trust> trust = node.coherence.trust(spec.name());
+        lookups.forEach(lookup -> lookup.moment = near.moment(lookup.hash()));
+        Optional<Trust> trust = near.bypassed() ? Optional.empty() : node.coherence.trust(spec.name());
         lookups.forEach(lookup -> lookup.beginLook(trust.orElse(null)));
         return trust;
     }
@@ -58,7 +58,7 @@ record ReadPath<K, V>(
     private CompletionStage<Void> askStore(
             List<Lookup<K, V>> lookups, Reader reader, DataAge data, Reach reach, Trust trust) {
         for (Lookup<K, V> lookup : lookups) {
-            Flight running = reader.writing() != null || reach == Reach.THIS_NODE
+            Flight running = reader.writing() != null || reach == Reach.THIS_NODE || lookup.peeking()
                     ? null
                     : node.flights.stillCurrent(lookup, near);
             if (running != null) {
@@ -131,7 +131,7 @@ record ReadPath<K, V>(
             if (grant == null && lookup.refreshing) {
                 lookup.step = new Step.Hit(requireNonNull(lookup.previous));
             } else if (reader.writing() != null) {
-                lookup.step = grant != null ? new Step.LoadForCommit(grant, reader.writing()) : new Step.LoadAlone();
+                lookup.step = grant != null ? inTransaction(lookup, grant, reader.writing()) : new Step.LoadAlone();
             } else if (grant == null && !data.current()) {
                 lookup.step = new Step.LoadAlone();
             } else {
@@ -139,5 +139,12 @@ record ReadPath<K, V>(
             }
         }
         return where(lookups, lookup -> lookup.step instanceof Step.Lead);
+    }
+
+    private Step inTransaction(Lookup<K, V> lookup, Grant grant, UnitOfWork work) {
+        return work.loaded(lookup.id, grant)
+                .flatMap(appraisal.entries()::unshared)
+                .<Step>map(Step.Hit::new)
+                .orElseGet(() -> new Step.LoadForCommit(grant, work));
     }
 }

@@ -35,6 +35,7 @@ final class Relay {
     private final SingleRun relaying = new SingleRun(this::relayOnce);
     private final SingleRun compacting = new SingleRun(this::compactOnce);
     private volatile Set<String> seenBefore = Set.of();
+    private volatile int backlog;
 
     Relay(Outbox outbox, Delivery delivery, Duration lease, Duration timeout, Time time, Events events) {
         this.outbox = outbox;
@@ -47,6 +48,10 @@ final class Relay {
 
     boolean covers(long now) {
         return stamp.covers(now);
+    }
+
+    int backlog() {
+        return backlog;
     }
 
     /** Stamps, then relays. For a node that has just heard from the store. */
@@ -97,7 +102,7 @@ final class Relay {
     /** Outside a drain, a row is left to its writer until the next round. */
     private CompletionStage<Void> relayOnce() {
         OptionalLong drain = stamp.undrained();
-        return stamp.excusing(() -> outbox.pending(PAGE)).thenCompose(rows -> {
+        return stamp.excusing(this::pending).thenCompose(rows -> {
             stamp.outboxRead();
             Map<String, Invalidation> due =
                     drain.isPresent() ? rows : new LinkedHashMap<>(Maps.filterKeys(rows, seenBefore::contains));
@@ -133,7 +138,7 @@ final class Relay {
 
     /** Replaces a full page by one row for each cache, but only when no writer is waiting for those rows. */
     private CompletionStage<Void> compactOnce() {
-        return outbox.pending(PAGE)
+        return pending()
                 .thenCompose(rows -> rows.size() < PAGE || clears(rows).size() >= HUGE_BACKLOG
                         ? completedFuture(null)
                         : outbox.awaited(rows.keySet())
@@ -142,6 +147,13 @@ final class Relay {
                                         : outbox.add(clears(rows))
                                                 .thenCompose(added -> outbox.remove(rows.keySet()))
                                                 .thenCompose(unused -> compactOnce())));
+    }
+
+    private CompletionStage<Map<String, Invalidation>> pending() {
+        return outbox.pending(PAGE).thenApply(rows -> {
+            backlog = rows.size();
+            return rows;
+        });
     }
 
     private static List<Invalidation> clears(Map<String, Invalidation> rows) {

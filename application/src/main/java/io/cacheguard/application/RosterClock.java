@@ -11,6 +11,13 @@ record RosterClock(long micros, long sentAt, long receivedAt) {
         return micros + Math.floorDiv(nanos - receivedAt, 1000);
     }
 
+    /** Returns a clock that also knows that the roster's had reached the time by the local one. */
+    RosterClock atLeast(long seen, long nanos) {
+        return seen <= microsAt(nanos)
+                ? this
+                : new RosterClock(micros, sentAt, Math.max(sentAt, nanos - (seen - micros) * 1000));
+    }
+
     long millisAt(long nanos) {
         return Math.floorDiv(microsAt(nanos), 1000);
     }

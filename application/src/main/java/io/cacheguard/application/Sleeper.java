@@ -17,10 +17,11 @@ final class Sleeper implements Subscription {
         this.time = time;
     }
 
-    /** Completes after the delay, or never if this is cancelled first. */
+    /** Completes after the delay, or never if this is cancelled first or another pause takes its place. */
     synchronized CompletionStage<Void> sleep(Duration delay) {
         CompletableFuture<Void> woken = new CompletableFuture<>();
         if (!cancelled) {
+            timer.cancel();
             timer = time.after(delay, () -> woken.complete(null));
         }
         return woken;

@@ -6,6 +6,9 @@ sealed interface Step {
     /** Take the read path from its start. */
     record Look() implements Step {}
 
+    /** Nothing: it has its answer, or does without one. */
+    record Done() implements Step {}
+
     /** Decode this entry. */
     record Hit(Entry entry) implements Step {}
 

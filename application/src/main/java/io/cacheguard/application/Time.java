@@ -68,4 +68,11 @@ record Time(Ticker ticker, Scheduler scheduler, Runnable shutdown) {
     Scheduler.Timer after(Duration delay, Runnable task) {
         return scheduler.schedule(delay, task);
     }
+
+    /** Runs the task after the delay, unless the stage has ended by then. */
+    void unlessDone(CompletableFuture<?> stage, Duration delay, Runnable task) {
+        if (!stage.isDone()) {
+            Stages.always(stage, after(delay, task)::cancel);
+        }
+    }
 }

@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 
@@ -38,6 +39,13 @@ final class UnitOfWork {
         return writes.contains(key);
     }
 
+    /** Returns what this transaction has already loaded under the ticket, which shows that nobody has written since. */
+    Optional<Entries.Payload> loaded(CacheKey key, Grant grant) {
+        return Optional.ofNullable(fills.get(key))
+                .filter(fill -> grant.sameAs(fill.grant()))
+                .map(LaterFill::payload);
+    }
+
     /** Notes a write, with the outbox rows that hold it. */
     void add(Invalidation invalidation, List<String> itsRows) {
         writes.add(invalidation);
@@ -56,7 +64,7 @@ final class UnitOfWork {
     /** Notes a fill, unless too many are waiting already. */
     void add(LaterFill fill) {
         if (fillBytes < MAX_FILL_BYTES) {
-            fillBytes += Math.max(fill.bytes(), MIN_BYTES_PER_FILL);
+            fillBytes += Math.max(fill.payload().size(), MIN_BYTES_PER_FILL);
             fills.put(fill.key(), fill);
         }
     }
@@ -68,6 +76,7 @@ final class UnitOfWork {
             fills.clear();
             allInOutbox = false;
         }
+        fills.values().removeIf(fill -> !fill.wanted().getAsBoolean());
         return end == Transaction.End.ROLLED_BACK || writes.isEmpty()
                 ? fill(Map.of())
                 : invalidations.finish(writes, allInOutbox ? rows : List.of(), this::fill);

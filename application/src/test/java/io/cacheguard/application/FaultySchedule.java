@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Consumer;
@@ -123,8 +124,8 @@ final class FaultySchedule {
             node.process.schedule(world.upToMillis(world.chance(0.3) ? 800 : 2), () -> {
                 CompletionStage<?> told = switch (world.random.nextInt(5)) {
                     case 0 -> node.guard.writer.clear();
-                    case 1, 2 -> node.guard.writer.put(key, version, before);
-                    default -> node.guard.writer.invalidate(List.of(key));
+                    case 1, 2 -> node.guard.writer.put(node.guard.spec.identify(key), Optional.of(version), before);
+                    default -> node.guard.beginWrite().invalidateAll(List.of(key));
                 };
                 told.thenRun(done);
             });

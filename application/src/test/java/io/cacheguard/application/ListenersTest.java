@@ -32,6 +32,7 @@ final class ListenersTest {
 
         assertThat(node.events)
                 .containsExactlyInAnyOrder(
+                        new CacheEvent.Defined("shops"),
                         new CacheEvent.Loaded("shops", 1, LOAD_TIME),
                         new CacheEvent.Filled("shops"),
                         new CacheEvent.Answered("shops", Source.ORIGIN, false));
@@ -69,7 +70,9 @@ final class ListenersTest {
         assertThatExceptionOfType(LoadFailedException.class)
                 .isThrownBy(() -> shops.get(1L))
                 .withCause(cause);
-        assertThat(node.events).containsExactly(new CacheEvent.LoadFailed("shops", 1, Duration.ZERO, cause));
+        assertThat(node.events)
+                .containsExactly(
+                        new CacheEvent.Defined("shops"), new CacheEvent.LoadFailed("shops", 1, Duration.ZERO, cause));
     }
 
     @Test

@@ -46,7 +46,7 @@ class RelayTest {
     void aWriterThatIsCutOffWaitsUntilAnotherNodeHasDelivered() {
         a.store.set(Faults.Mode.FAIL);
 
-        assertThat(cluster.timeUntil(writing.writer.invalidate(List.of(1))))
+        assertThat(cluster.timeUntil(writing.beginWrite().invalidateAll(List.of(1))))
                 .isPositive()
                 .isLessThan(LEASE.multipliedBy(2));
 
@@ -57,7 +57,7 @@ class RelayTest {
     void inAFullOutageWritesDoNotWaitAndNothingOldComesBack() {
         outage(Faults.Mode.HANG);
 
-        assertThat(writing.writer.invalidate(List.of(1))).isCompleted();
+        assertThat(writing.beginWrite().invalidateAll(List.of(1))).isCompleted();
 
         b.store.heal();
         for (int step = 0; step < 200; step++) {
@@ -83,7 +83,7 @@ class RelayTest {
         b.outbox.set(Faults.Mode.FAIL);
         cluster.clock.advance(LEASE);
         outage(Faults.Mode.FAIL);
-        assertThat(writing.writer.invalidate(List.of(1))).isCompleted();
+        assertThat(writing.beginWrite().invalidateAll(List.of(1))).isCompleted();
 
         b.outbox.set(Faults.Mode.HANG);
         b.store.heal();

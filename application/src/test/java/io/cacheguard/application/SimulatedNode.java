@@ -149,8 +149,10 @@ final class SimulatedNode implements Transactions {
             Map<Integer, Answer<Integer>> answers = new TreeMap<>();
             List<Lookup<Integer, Integer>> lookups = new ArrayList<>();
             for (int key : keys) {
-                Optional.ofNullable(guard.nearAnswer(key, unit))
-                        .ifPresentOrElse(copy -> answers.put(key, copy), () -> lookups.add(guard.lookup(key, unit)));
+                Optional.ofNullable(guard.nearAnswer(key, guard.spec.origin().loader(), unit))
+                        .ifPresentOrElse(
+                                copy -> answers.put(key, copy),
+                                () -> lookups.add(guard.lookup(key, unit, Lookup.Refresh.IF_DRAWN)));
             }
             resume(work, guard.read(lookups, guard.spec.origin().loader(), unit).look(), () -> {
                 lookups.forEach(lookup -> answers.put(lookup.key, lookup.answer));

@@ -87,8 +87,9 @@ class SimulationTest {
                 assertThat(versions).as("seed %d", seed).hasSize(48).containsOnly(round - 1);
                 Arrays.fill(world.rows, round);
                 Guard<Integer, Integer> rows = nodes.get(0).guard;
-                CompletionStage<?> write =
-                        world.chance(0.5) ? rows.writer.clear() : rows.writer.invalidate(List.of(0, 1, 2));
+                CompletionStage<?> write = world.chance(0.5)
+                        ? rows.writer.clear()
+                        : rows.beginWrite().invalidateAll(List.of(0, 1, 2));
                 world.clock.advance(Duration.ofSeconds(2));
                 assertThat(write).isCompleted();
             }

@@ -36,7 +36,7 @@ class WritesTest {
 
     @Test
     void aNodeAcknowledgesEvenForACacheThatItHasNotDefined() {
-        assertThat(a.rows().writer.invalidate(KEY)).isCompleted();
+        assertThat(a.rows().beginWrite().invalidateAll(KEY)).isCompleted();
     }
 
     @ParameterizedTest
@@ -46,11 +46,11 @@ class WritesTest {
         cluster.clock.advance(LEASE.dividedBy(5));
         b.store.set(cut);
 
-        assertThat(cluster.timeUntil(rows.writer.invalidate(KEY))).isBetween(LEASE.dividedBy(2), LEASE);
+        assertThat(cluster.timeUntil(rows.beginWrite().invalidateAll(KEY))).isBetween(LEASE.dividedBy(2), LEASE);
         cluster.clock.advance(LEASE.dividedBy(4));
 
         for (int i = 0; i < 30; i++) {
-            assertThat(rows.writer.invalidate(KEY)).isCompleted();
+            assertThat(rows.beginWrite().invalidateAll(KEY)).isCompleted();
             cluster.clock.advance(LEASE.dividedBy(10));
         }
         assertThat(a.count(CacheEvent.AcknowledgementMissed.class)).isOne();
@@ -60,7 +60,7 @@ class WritesTest {
     void aLostMessageIsMadeUpForByTheNextRenewals() {
         b.store.set(Faults.Mode.FAIL, "announced", "acknowledge");
 
-        assertThat(cluster.timeUntil(a.rows().writer.invalidate(KEY)))
+        assertThat(cluster.timeUntil(a.rows().beginWrite().invalidateAll(KEY)))
                 .isPositive()
                 .isLessThan(LEASE);
         assertThat(a.count(CacheEvent.AcknowledgementMissed.class)).isZero();
@@ -69,7 +69,7 @@ class WritesTest {
     @Test
     void aNodeThatHasClosedDelaysNobody() {
         b.guards.close();
-        assertThat(a.rows().writer.invalidate(KEY)).isCompleted();
+        assertThat(a.rows().beginWrite().invalidateAll(KEY)).isCompleted();
     }
 
     @Test
@@ -79,7 +79,7 @@ class WritesTest {
         b.store.set(Faults.Mode.HANG);
         cluster.table.put(1, "new");
 
-        assertThat(rows.writer.invalidate(KEY)).isCompleted();
+        assertThat(rows.beginWrite().invalidateAll(KEY)).isCompleted();
         assertThat(rows.get(1)).contains("new");
     }
 

@@ -59,6 +59,15 @@ public interface CacheGuard<K, V> {
     /** Like {@link #getAsync}, and tells where the result came from. */
     CompletableFuture<Answer<V>> answerAsync(K key);
 
+    /** Like {@link #answerAsync(Object)}, with a loader for this call, which may be an {@link AsyncLoader}. */
+    CompletableFuture<Answer<V>> answerAsync(K key, Loader<K, V> loader);
+
+    /** Returns the key's fresh value or absence if it is cached. It neither loads nor waits for a load. */
+    Optional<Answer<V>> peek(K key);
+
+    /** Like {@link #peek}, but holds no thread while it waits. */
+    CompletableFuture<Optional<Answer<V>>> peekAsync(K key);
+
     /**
      * Returns the values of those keys that have one, in the order asked for. The keys that this call has to load go to
      * the origin together if the loader is a {@link BatchLoader}.
@@ -104,4 +113,7 @@ public interface CacheGuard<K, V> {
      * throws, the key is invalidated all the same, and the exception comes out unchanged.
      */
     V write(K key, Supplier<? extends V> write);
+
+    /** Notes that a write begins now, or began with the caller's transaction. It costs nothing if it is never used. */
+    PendingWrite<K, V> beginWrite();
 }

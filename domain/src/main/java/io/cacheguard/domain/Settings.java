@@ -27,6 +27,13 @@ public final class Settings {
         return value.isZero() ? value : duration(setting, value);
     }
 
+    public static double share(String setting, double value) {
+        if (!(value >= 0 && value <= 1)) {
+            throw new IllegalArgumentException("%s must be between 0 and 1, but is %s".formatted(setting, value));
+        }
+        return value;
+    }
+
     public static void atLeast(String setting, long value, long least) {
         if (value < least) {
             throw new IllegalArgumentException("%s must be at least %d, but is %d".formatted(setting, least, value));

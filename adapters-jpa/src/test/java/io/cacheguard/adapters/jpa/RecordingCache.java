@@ -3,11 +3,13 @@ package io.cacheguard.adapters.jpa;
 import io.cacheguard.domain.Answer;
 import io.cacheguard.domain.CacheGuard;
 import io.cacheguard.domain.Loader;
+import io.cacheguard.domain.PendingWrite;
 import io.cacheguard.domain.outbox.Invalidation;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -94,6 +96,26 @@ final class RecordingCache<K> implements CacheGuard<K, Object> {
 
     @Override
     public Object write(K key, Supplier<?> write) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public CompletableFuture<Answer<Object>> answerAsync(K key, Loader<K, Object> loader) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public Optional<Answer<Object>> peek(K key) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public CompletableFuture<Optional<Answer<Object>>> peekAsync(K key) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public PendingWrite<K, Object> beginWrite() {
         throw new UnsupportedOperationException();
     }
 }

@@ -1,10 +1,14 @@
 package io.cacheguard.domain.event;
 
 import io.cacheguard.domain.Source;
+import io.cacheguard.domain.admin.CacheAdmin;
 import java.time.Duration;
 
 /** Something that a guard did or met. Events name caches but never keys, which are users' data. */
 public sealed interface CacheEvent {
+
+    /** A cache has been defined on this node, and is among its {@linkplain CacheAdmin caches}. */
+    record Defined(String cache) implements CacheEvent {}
 
     /** A key was answered. */
     record Answered(String cache, Source source, boolean absent) implements CacheEvent {}
@@ -29,6 +33,12 @@ public sealed interface CacheEvent {
 
     /** This node began to wait for a load on another. */
     record LockContended(String cache) implements CacheEvent {}
+
+    /** A caller has waited for another's load, on this node or another. */
+    record Waited(String cache, Duration took) implements CacheEvent {}
+
+    /** The audit has compared a hit with the origin. A mismatch is an old value that no write was about to invalidate. */
+    record Audited(String cache, boolean mismatch) implements CacheEvent {}
 
     /** A running load lost its lock, so another node may load the same key. */
     record LockLost(String cache) implements CacheEvent {}
