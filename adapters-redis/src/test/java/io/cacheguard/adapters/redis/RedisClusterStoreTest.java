@@ -3,7 +3,7 @@ package io.cacheguard.adapters.redis;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cacheguard.testkit.contract.CacheStoreContract;
-import io.cacheguard.testkit.server.RedisServer;
+import io.cacheguard.testkit.server.RedisCluster;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -13,12 +13,13 @@ import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactor
 class RedisClusterStoreTest extends CacheStoreContract {
 
     @AutoClose
-    private static final RedisServer CLUSTER = RedisServer.startCluster();
+    private static final RedisCluster CLUSTER = RedisCluster.start();
 
     @Override
     protected RedisStore open(String namespace) {
         return RedisStore.connect(
-                new LettuceConnectionFactory(new RedisClusterConfiguration(List.of("127.0.0.1:" + CLUSTER.port()))),
+                new LettuceConnectionFactory(new RedisClusterConfiguration(
+                        List.of(CLUSTER.servers().get(0).address()))),
                 namespace);
     }
 

@@ -5,7 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.cacheguard.domain.lock.LockProvider;
 import io.cacheguard.testkit.contract.LockProviderContract;
-import io.cacheguard.testkit.server.RedisServer;
+import io.cacheguard.testkit.server.RedisCluster;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;
@@ -18,11 +18,11 @@ class RedissonOnClusterTest extends LockProviderContract {
 
     private static final Duration HOLD_TIME = Duration.ofMillis(1500);
 
-    private static RedisServer cluster;
+    private static RedisCluster cluster;
 
     @BeforeAll
     static void startCluster() {
-        cluster = RedisServer.startCluster();
+        cluster = RedisCluster.start();
     }
 
     @AfterAll
@@ -32,13 +32,17 @@ class RedissonOnClusterTest extends LockProviderContract {
 
     @Override
     protected LockProvider open(String namespace) {
-        var nodes = new RedisClusterConfiguration(List.of("127.0.0.1:" + cluster.port()));
+        var nodes =
+                new RedisClusterConfiguration(List.of(cluster.servers().get(0).address()));
         return RedissonLocks.connect(new LettuceConnectionFactory(nodes), namespace, HOLD_TIME);
     }
 
     @Override
     protected long footprint(String namespace) {
-        return cluster.command("KEYS", "*" + namespace + "*").lines().count();
+        return cluster.shards().stream()
+                .flatMap(shard ->
+                        shard.master().command("KEYS", "*" + namespace + "*").lines())
+                .count();
     }
 
     @Override

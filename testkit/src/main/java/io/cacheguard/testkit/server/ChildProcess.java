@@ -36,6 +36,7 @@ public final class ChildProcess implements AutoCloseable {
     private final Predicate<String> ready;
     private final String closingSignal;
     private volatile Process process;
+    private volatile boolean frozen;
 
     private ChildProcess(Scratch directory, List<String> command, Predicate<String> ready, String closingSignal) {
         this.directory = directory;
@@ -82,14 +83,30 @@ public final class ChildProcess implements AutoCloseable {
         return process.isAlive();
     }
 
+    /** Tells whether the process is alive and not frozen. */
+    public boolean isRunning() {
+        return isAlive() && !frozen;
+    }
+
+    /** Restarts the process if it is dead, and thaws it if it is frozen. */
+    public void revive() {
+        if (!isAlive()) {
+            restart();
+        } else if (frozen) {
+            thaw();
+        }
+    }
+
     /** Suspends the process with SIGSTOP: its connections stay open, and nothing answers. */
     public void freeze() {
         signal("STOP");
+        frozen = true;
     }
 
     /** Lets a frozen process go on. */
     public void thaw() {
         signal("CONT");
+        frozen = false;
     }
 
     /** Ends the process with SIGKILL and waits until it is gone. Its files stay. */
@@ -108,6 +125,7 @@ public final class ChildProcess implements AutoCloseable {
             }
             kill();
             process = launch();
+            frozen = false;
         }
         awaitReady();
     }
@@ -118,6 +136,16 @@ public final class ChildProcess implements AutoCloseable {
             return;
         }
         try {
+            stop();
+        } finally {
+            directory.delete();
+            OPEN.remove(this);
+        }
+    }
+
+    /** Ends the process with its closing signal, or else kills it. Its files stay. */
+    void stop() {
+        try {
             signal(closingSignal);
             process.onExit()
                     .completeOnTimeout(process, STOP_LIMIT_SECONDS, SECONDS)
@@ -126,8 +154,6 @@ public final class ChildProcess implements AutoCloseable {
             // Ended is what it should be.
         } finally {
             kill();
-            directory.delete();
-            OPEN.remove(this);
         }
     }
 

@@ -1,18 +1,22 @@
 package io.cacheguard.testkit.server;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** A TCP link to a loopback port that a test can stall, cut and restore. */
+/** A TCP link to a loopback port that a test can slow, stall, cut and restore. */
 public final class FaultProxy implements AutoCloseable {
 
     private enum State {
         OPEN,
+        REQUESTS_STALLED,
         REPLIES_STALLED,
         STALLED,
         REFUSING
@@ -23,6 +27,7 @@ public final class FaultProxy implements AutoCloseable {
     private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
     private State state = State.OPEN;
     private int heldBytes;
+    private volatile Duration delay = Duration.ZERO;
 
     private FaultProxy(int target) throws IOException {
         this.target = target;
@@ -53,6 +58,16 @@ public final class FaultProxy implements AutoCloseable {
         enter(State.REPLIES_STALLED);
     }
 
+    /** Lets replies and pushed messages through, and holds back requests until {@link #resume}. */
+    public void stallRequests() {
+        enter(State.REQUESTS_STALLED);
+    }
+
+    /** Holds each packet for so long, in either direction, until {@link #resume}. */
+    public void slow(Duration delay) {
+        this.delay = delay;
+    }
+
     /** Cuts all connections, and every new one until {@link #resume}, as if the server were down. */
     public void refuse() {
         enter(State.REFUSING);
@@ -61,6 +76,7 @@ public final class FaultProxy implements AutoCloseable {
 
     /** Delivers what was held back, and works normally again. */
     public void resume() {
+        delay = Duration.ZERO;
         enter(State.OPEN);
     }
 
@@ -124,6 +140,7 @@ public final class FaultProxy implements AutoCloseable {
         try {
             to.setTcpNoDelay(true);
             for (int count; (count = from.getInputStream().read(buffer)) >= 0; ) {
+                NANOSECONDS.sleep(delay.toNanos());
                 holdWhileStalled(count, replies);
                 to.getOutputStream().write(buffer, 0, count);
             }
@@ -138,7 +155,7 @@ public final class FaultProxy implements AutoCloseable {
 
     private synchronized void holdWhileStalled(int bytes, boolean replies) throws InterruptedException {
         heldBytes += bytes;
-        while (state == State.STALLED || (replies && state == State.REPLIES_STALLED)) {
+        while (state == State.STALLED || state == (replies ? State.REPLIES_STALLED : State.REQUESTS_STALLED)) {
             wait();
         }
         heldBytes -= bytes;

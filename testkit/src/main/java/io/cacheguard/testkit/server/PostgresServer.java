@@ -7,6 +7,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -88,6 +89,28 @@ public final class PostgresServer implements AutoCloseable {
                 .filter(Matcher::matches)
                 .filter(entry -> entry.group(1).replace("\n\t", "\n").contains(fragment))
                 .count();
+    }
+
+    /** Returns Spring's {@code spring.datasource.*} for this database. */
+    public Map<String, String> properties() {
+        return Map.of(
+                "spring.datasource.url",
+                jdbcUrl(),
+                "spring.datasource.username",
+                USERNAME,
+                "spring.datasource.password",
+                password);
+    }
+
+    /** Ends the server at once, without a checkpoint. What was committed stays. */
+    public void stop() {
+        process.stop();
+    }
+
+    /** Stops the server if it is alive, and starts it again on the same port. Its statements count from 0 again. */
+    public void restart() {
+        stop();
+        process.restart();
     }
 
     @Override

@@ -1,17 +1,12 @@
 package io.cacheguard.testkit.server;
 
-import static org.awaitility.Awaitility.await;
-
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
+import java.util.Map;
 
 /** A throwaway Redis on 127.0.0.1, from the installed {@code redis-server}. It saves nothing unless told to. */
 public final class RedisServer implements AutoCloseable {
 
-    private static final int SLOTS = 16_384;
     private static final int CLUSTER_BUS_OFFSET = 10_000;
 
     private final int port;
@@ -26,23 +21,41 @@ public final class RedisServer implements AutoCloseable {
         this.process = ChildProcess.start("redis", command, log -> log.contains("Ready to accept connections"));
     }
 
+    private RedisServer(int port, ChildProcess process) {
+        this.port = port;
+        this.arguments = List.of();
+        this.process = process;
+    }
+
     /** Starts a server, with any further arguments for {@code redis-server}, such as {@code "--maxmemory", "5mb"}. */
     public static RedisServer start(String... extraArgs) {
         return new RedisServer(Ports.free(), extraArgs);
     }
 
-    /** Starts a cluster of one node that owns all slots, and so refuses a command over keys of several. */
-    public static RedisServer startCluster() {
-        int port = Ports.freeAt(0, CLUSTER_BUS_OFFSET);
-        RedisServer node = new RedisServer(port, "--cluster-enabled", "yes", "--cluster-announce-ip", "127.0.0.1");
-        Stream<String> slots = IntStream.range(0, SLOTS).mapToObj(Integer::toString);
-        node.command(Stream.concat(Stream.of("CLUSTER", "ADDSLOTS"), slots).toArray(String[]::new));
-        node.awaitCluster();
-        return node;
+    /** Starts a server that has yet to meet its cluster. */
+    static RedisServer startClusterNode(String... extraArgs) {
+        return new RedisServer(Ports.freeAt(0, CLUSTER_BUS_OFFSET), extraArgs);
+    }
+
+    static RedisServer startSentinel(String configuration) {
+        int port = Ports.free();
+        Scratch directory = Scratch.create("sentinel");
+        directory.write("sentinel.conf", "bind 127.0.0.1\nport " + port + "\n" + configuration);
+        List<String> command = commandLine("redis-server", "sentinel.conf", "--sentinel");
+        return new RedisServer(port, ChildProcess.start(directory, command, log -> log.contains("+monitor"), "KILL"));
     }
 
     public int port() {
         return port;
+    }
+
+    public String address() {
+        return "127.0.0.1:" + port;
+    }
+
+    /** Returns Spring's {@code spring.data.redis.*} for this server's address. */
+    public Map<String, String> properties() {
+        return Map.of("spring.data.redis.host", "127.0.0.1", "spring.data.redis.port", "" + port);
     }
 
     /** Returns what {@code redis-cli} prints for the arguments, signed in if the server has a {@code --requirepass}. */
@@ -56,6 +69,37 @@ public final class RedisServer implements AutoCloseable {
             cli.environment().put("REDISCLI_AUTH", arguments.get(password + 1));
         }
         return Programs.run(cli);
+    }
+
+    /** Returns one field of {@code INFO}, such as {@code role}, or nothing if there is none. */
+    public String info(String field) {
+        return command("INFO")
+                .lines()
+                .filter(line -> line.startsWith(field + ':'))
+                .map(line -> line.substring(field.length() + 1))
+                .findFirst()
+                .orElse("");
+    }
+
+    /** Writes the snapshot that a {@link #restart} comes back with. */
+    public void save() {
+        order("SAVE");
+    }
+
+    /** Sets {@code maxmemory}, of which 0 is no limit, and a policy such as {@code allkeys-random}. */
+    public void limitMemory(long bytes, String policy) {
+        order("CONFIG", "SET", "maxmemory-policy", policy);
+        order("CONFIG", "SET", "maxmemory", "" + bytes);
+    }
+
+    /** Tells whether the server is alive and not frozen. */
+    public boolean isRunning() {
+        return process.isRunning();
+    }
+
+    /** Restarts the server if it is dead, and thaws it if it is frozen. */
+    public void revive() {
+        process.revive();
     }
 
     /** Suspends the server: its connections stay open, and nothing answers. */
@@ -75,9 +119,6 @@ public final class RedisServer implements AutoCloseable {
     /** Kills the server if it is alive, and starts it again on the same port, with whatever it had saved. */
     public void restart() {
         process.restart();
-        if (arguments.contains("--cluster-announce-ip")) {
-            awaitCluster();
-        }
     }
 
     @Override
@@ -85,9 +126,12 @@ public final class RedisServer implements AutoCloseable {
         process.close();
     }
 
-    private void awaitCluster() {
-        await().atMost(Duration.ofSeconds(30))
-                .until(() -> command("CLUSTER", "INFO").contains("cluster_state:ok"));
+    /** Sends a command that must be answered with OK. */
+    void order(String... args) {
+        String reply = command(args);
+        if (!reply.startsWith("OK")) {
+            throw new IllegalStateException("%s answered %.100s with: %s".formatted(address(), List.of(args), reply));
+        }
     }
 
     private static List<String> commandLine(String program, String... arguments) {

@@ -22,7 +22,7 @@ class ServersTest {
     void redisRestartsWithWhatItHadSaved() {
         try (RedisServer redis = RedisServer.start("--requirepass", "secret")) {
             redis.command("SET", "k", "saved");
-            redis.command("SAVE");
+            redis.save();
             redis.command("SET", "k", "unsaved");
 
             redis.kill();
@@ -50,10 +50,16 @@ class ServersTest {
     }
 
     @Test
-    void aRedisClusterServesEverySlotButNoCommandOverTwo() {
-        try (RedisServer cluster = RedisServer.startCluster()) {
-            assertThat(cluster.command("MSET", "{a}1", "v", "{a}2", "v")).isEqualTo("OK");
-            assertThat(cluster.command("MSET", "a", "v", "b", "v")).contains("CROSSSLOT");
+    void postgresComesBackWithWhatWasCommitted() throws SQLException {
+        try (PostgresServer postgres = PostgresServer.start()) {
+            execute(postgres, "create table shop (name text)");
+
+            postgres.stop();
+            assertThatThrownBy(() -> connect(postgres.port())).isInstanceOf(ConnectException.class);
+            postgres.restart();
+
+            assertThatThrownBy(() -> execute(postgres, "create table shop (name text)"))
+                    .hasMessageContaining("already exists");
         }
     }
 
@@ -103,6 +109,13 @@ class ServersTest {
                 client.getOutputStream().write("srvr".getBytes(UTF_8));
                 assertThat(client.getInputStream()).asString(UTF_8).startsWith("Zookeeper version");
             }
+        }
+    }
+
+    private static void execute(PostgresServer postgres, String sql) throws SQLException {
+        try (Connection db = DriverManager.getConnection(postgres.jdbcUrl(), postgres.username(), postgres.password());
+                Statement statement = db.createStatement()) {
+            statement.execute(sql);
         }
     }
 
