@@ -58,6 +58,7 @@
     <redisson.version>4.8.0</redisson.version>
     <resilience4j.version>2.4.0</resilience4j.version>
     <springdoc.version>3.2.0</springdoc.version>
+    <uplot.version>1.6.30</uplot.version>
     <zookeeper.version>3.9.6</zookeeper.version>
 
     <!-- The last Error Prone that runs on JDK 17. -->

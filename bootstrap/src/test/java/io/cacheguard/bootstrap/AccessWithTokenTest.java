@@ -28,6 +28,7 @@ final class AccessWithTokenTest {
         Reply refused = anyone.post("/shops", shop("Theirs")).expectProblem(401, "Authorization: Bearer");
         anyone.put(path, shop("Theirs")).expectProblem(401, "admin token");
         anyone.delete(path).expectProblem(401, "admin token");
+        anyone.post("/drills/race", "").expectProblem(401, "admin token");
 
         assertThat(refused.header("WWW-Authenticate")).startsWith("Bearer");
         assertThat(refused.header("Set-Cookie")).isEmpty();
@@ -51,7 +52,9 @@ final class AccessWithTokenTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"/actuator", "/actuator/prometheus", "/actuator/cacheguard", "/%61ctuator/prometheus"})
+    @ValueSource(
+            strings = {"/actuator", "/actuator/prometheus", "/actuator/cacheguard", "/%61ctuator/prometheus", "/drills"
+            })
     void adminCallsNeedTheToken(String path) {
         anyone.get(path).expectProblem(401, "admin token");
         assertThat(admin.get(path).status()).isIn(200, 404);

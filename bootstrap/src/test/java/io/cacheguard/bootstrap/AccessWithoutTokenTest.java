@@ -32,6 +32,7 @@ final class AccessWithoutTokenTest {
         page.with("Content-Type", "text/plain").post("/shops", shop("Theirs")).expectProblem(403, "another origin");
         page.put(path, shop("Theirs")).expectProblem(403, "another origin");
         page.delete(path).expectProblem(403, "another origin");
+        page.post("/drills/race", "").expectProblem(403, "another origin");
         page.post("/actuator/cacheguard", "{}").expectProblem(403, "another origin");
 
         assertThat(api.nameAt(path)).isEqualTo("Mine");
@@ -61,6 +62,7 @@ final class AccessWithoutTokenTest {
         String[] sameOrigin = {"Host: " + host, "Origin: http://" + host, "Sec-Fetch-Site: same-origin"};
 
         api.raw("DELETE " + path, sameOrigin).expectProblem(403, "Host header");
+        api.raw("POST /drills/race", sameOrigin).expectProblem(403, "Host header");
         api.raw("GET /actuator/prometheus", sameOrigin).expectProblem(403, "Host header");
 
         api.raw("GET " + path, sameOrigin).expect(200);

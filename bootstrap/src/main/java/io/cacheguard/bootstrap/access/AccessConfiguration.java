@@ -34,7 +34,7 @@ final class AccessConfiguration {
                     requests.requestMatchers(AdminRule::isWrite).access(admin);
                     requests.requestMatchers(EndpointRequest.to("health")).permitAll();
                     requests.requestMatchers(EndpointRequest.toAnyEndpoint()).access(admin);
-                    requests.requestMatchers("/actuator/**").access(admin);
+                    requests.requestMatchers("/actuator/**", "/drills/**").access(admin);
                     requests.anyRequest().permitAll();
                 })
                 .exceptionHandling(denials -> denials.accessDeniedHandler(AccessConfiguration::deny))
