@@ -6,10 +6,13 @@ import io.cacheguard.adapters.redis.RedisStore;
 import io.cacheguard.adapters.redisson.RedissonLocks;
 import io.cacheguard.adapters.zookeeper.ZooKeeperLocks;
 import io.cacheguard.domain.Settings;
+import io.cacheguard.domain.codec.ValueCodecs;
 import io.cacheguard.domain.lock.LockProvider;
 import io.cacheguard.domain.store.CacheStore;
 import io.cacheguard.domain.time.Ticker;
+import io.cacheguard.spring.codec.SpringCodecs;
 import java.time.Duration;
+import java.util.List;
 import java.util.stream.Stream;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfigurationPackages;
@@ -29,9 +32,25 @@ record Adapters(CacheGuardProperties settings, BeanFactory beans, Environment en
         DataSize maxSize = settings.local().maxSize();
         return switch (settings.store()) {
             case LOCAL ->
-                new LocalStore(maxSize != null ? maxSize.toBytes() : LocalStore.DEFAULT_MAX_BYTES, Ticker.system());
-            case REDIS -> RedisStore.connect(redisSettings(), namespace());
+                new LocalStore(maxSize != null ? maxSize.toBytes() : LocalStore.DEFAULT_MAX_BYTES, ticker(beans));
+            case REDIS -> {
+                if (beans.getBeanProvider(Ticker.class).getIfAvailable() != null) {
+                    throw wrongStore(
+                            "Redis cannot follow the application's Ticker bean, so that needs the local store");
+                }
+                yield RedisStore.connect(redisSettings(), namespace());
+            }
         };
+    }
+
+    /** Returns the one clock of the guards, their transactions and the local store. */
+    static Ticker ticker(BeanFactory beans) {
+        return beans.getBeanProvider(Ticker.class).getIfAvailable(Ticker::system);
+    }
+
+    ValueCodecs codecs(ClassLoader loader) {
+        Stream<String> added = settings.packages().stream().map(String::strip).filter(StringUtils::hasText);
+        return SpringCodecs.values(Stream.concat(packages().stream(), added).toList(), loader);
     }
 
     LockProvider locks(CacheStore store) {
@@ -68,16 +87,17 @@ record Adapters(CacheGuardProperties settings, BeanFactory beans, Environment en
         return Stream.of(settings.namespace(), environment.getProperty("spring.application.name"))
                 .filter(StringUtils::hasText)
                 .findFirst()
-                .orElseGet(() -> AutoConfigurationPackages.has(beans)
-                        ? AutoConfigurationPackages.get(beans).get(0)
-                        : "");
+                .or(() -> packages().stream().findFirst())
+                .orElse("");
+    }
+
+    private List<String> packages() {
+        return AutoConfigurationPackages.has(beans) ? AutoConfigurationPackages.get(beans) : List.of();
     }
 
     private LettuceConnectionFactory redisSettings() {
         return beans.getBeanProvider(LettuceConnectionFactory.class).getIfUnique(() -> {
-            throw new InvalidConfigurationPropertyValueException(
-                    "cacheguard.store",
-                    settings.store(),
+            throw wrongStore(
                     "Redis is reached with the settings of the application's LettuceConnectionFactory, but it has none, or several and no primary one");
         });
     }
@@ -86,6 +106,10 @@ record Adapters(CacheGuardProperties settings, BeanFactory beans, Environment en
         if (!ClassUtils.isPresent(className, null)) {
             throw wrongLock("This lock needs the dependency " + artifact);
         }
+    }
+
+    private RuntimeException wrongStore(String reason) {
+        return new InvalidConfigurationPropertyValueException("cacheguard.store", settings.store(), reason);
     }
 
     private RuntimeException wrongLock(String reason) {

@@ -4,6 +4,7 @@ import io.cacheguard.application.CacheGuards;
 import io.cacheguard.domain.Settings;
 import io.cacheguard.domain.lock.LockProvider;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
@@ -13,7 +14,7 @@ import org.springframework.boot.convert.DurationStyle;
 import org.springframework.util.unit.DataSize;
 
 /**
- * The {@code cacheguard.*} settings. Durations are bound as text, since Boot's conversion refuses a stray space.
+ * The {@code cacheguard.*} settings of a node. Durations are bound as text, since Boot's conversion refuses a stray space.
  *
  * @param store where entries are kept
  * @param lock which lock lets one node load while the others wait; by default setnx with the Redis store, and local with
@@ -25,6 +26,8 @@ import org.springframework.util.unit.DataSize;
  * @param lease how long a node trusts its own copies without hearing from the store, and so how long a node that died
  *     delays writers
  * @param warmUpTimeout the longest that readiness waits for pinned keys to be warmed
+ * @param rollout the step of a rolling move from Spring's Redis cache
+ * @param packages further packages whose classes may be read from the store where the declared type leaves the class open
  * @param local the in-process store
  * @param zookeeper the ZooKeeper lock
  */
@@ -37,6 +40,8 @@ record CacheGuardProperties(
         @Nullable String backendTimeout,
         @Nullable String lease,
         @Nullable String warmUpTimeout,
+        @DefaultValue("done") Rollout rollout,
+        @DefaultValue List<String> packages,
         @DefaultValue Local local,
         @DefaultValue Zookeeper zookeeper) {
 
@@ -52,6 +57,12 @@ record CacheGuardProperties(
         REDISSON,
         ZOOKEEPER,
         LOCAL
+    }
+
+    enum Rollout {
+        PREPARE,
+        SWITCH,
+        DONE
     }
 
     /** @param maxSize the most memory that the in-process store takes */

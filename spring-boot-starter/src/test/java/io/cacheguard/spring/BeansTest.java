@@ -9,6 +9,7 @@ import io.cacheguard.adapters.local.LocalStore;
 import io.cacheguard.application.CacheGuards;
 import io.cacheguard.application.codec.JsonCodecs;
 import io.cacheguard.domain.CacheGuard;
+import io.cacheguard.domain.KeyScope;
 import io.cacheguard.domain.Source;
 import io.cacheguard.domain.WaitAbortedException;
 import io.cacheguard.domain.WaitAbortedException.Reason;
@@ -16,15 +17,20 @@ import io.cacheguard.domain.codec.ValueCodec;
 import io.cacheguard.domain.codec.ValueCodecs;
 import io.cacheguard.domain.event.CacheEvent;
 import io.cacheguard.domain.event.CacheListener;
+import io.cacheguard.domain.event.LoadObserver;
 import io.cacheguard.domain.lock.LockProvider;
 import io.cacheguard.domain.store.CacheStore;
+import io.cacheguard.domain.time.Ticker;
 import io.cacheguard.domain.transaction.Transactions;
+import io.cacheguard.testkit.FakeClock;
 import java.lang.reflect.Type;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.context.annotation.ImportCandidates;
@@ -144,6 +150,60 @@ final class BeansTest {
                 .withBean("first", TaskDecorator.class, () -> unwanted)
                 .withBean("second", TaskDecorator.class, () -> unwanted)
                 .run(context -> assertThat(tenantOfLoadFor("north", context)).isEqualTo("none"));
+    }
+
+    @Test
+    void aKeyScopeBeanKeepsTenantsApart() {
+        AtomicReference<String> tenant = new AtomicReference<>("north");
+        Applications.LOCAL.withBean(KeyScope.class, () -> tenant::get).run(context -> {
+            CacheGuard<String, String> echoes = Applications.echoes(context);
+            echoes.get("k", key -> Optional.of("north's"));
+            tenant.set("south");
+            assertThat(echoes.get("k", key -> Optional.of("south's"))).contains("south's");
+        });
+    }
+
+    @Test
+    void aLoadObserverBeanSurroundsEachLoad() {
+        List<String> observed = new ArrayList<>();
+        LoadObserver observer = (cache, keys, load) -> {
+            observed.add(cache);
+            LoadObserver.NONE.observe(cache, keys, load);
+        };
+        Applications.LOCAL.withBean(LoadObserver.class, () -> observer).run(context -> {
+            assertThat(Applications.echoes(context).get("k")).contains("k");
+            assertThat(observed).containsExactly("echoes");
+        });
+    }
+
+    @Test
+    void aFakeClockBeanTimesBothTheGuardsAndTheLocalStore() {
+        FakeClock clock = new FakeClock();
+        Applications.LOCAL.withBean(FakeClock.class, () -> clock).run(context -> {
+            CacheGuard<String, String> echoes = Applications.echoes(context);
+            echoes.get("k");
+            clock.advance(Duration.ofMinutes(20));
+            assertThat(echoes.answer("k").source()).isEqualTo(Source.NEAR);
+            clock.advance(Duration.ofMinutes(11));
+            assertThat(echoes.answer("k").source()).isEqualTo(Source.ORIGIN);
+        });
+    }
+
+    @Test
+    void aTickerWithoutASchedulerIsRefused() {
+        Applications.LOCAL
+                .withBean(Ticker.class, Ticker::system)
+                .run(context -> assertThat(context).getFailure().rootCause().hasMessageContaining("Scheduler bean"));
+    }
+
+    @Test
+    void aFakeClockIsRefusedWithRedis() {
+        Applications.BARE
+                .withBean(FakeClock.class)
+                .run(context -> assertThat(context)
+                        .getFailure()
+                        .rootCause()
+                        .hasMessageContainingAll("cacheguard.store", "Ticker"));
     }
 
     @Test
