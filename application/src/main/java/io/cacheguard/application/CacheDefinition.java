@@ -80,8 +80,8 @@ public final class CacheDefinition<K, V> {
         return checked();
     }
 
-    /** Lets each value choose its TTL in place of {@link #ttl}. It is jittered; zero or less means not to cache the value. */
-    public CacheDefinition<K, V> ttlByValue(Function<? super V, Duration> ttl) {
+    /** Lets each value choose its TTL in place of {@link #ttl}. It is jittered; zero or less means not to cache the value, and null leaves it to {@link #ttl}. */
+    public CacheDefinition<K, V> ttlByValue(Function<? super V, @Nullable Duration> ttl) {
         this.expiry = new CacheSpec.Expiry<>(Optional.of(ttl), expiry.end());
         return this;
     }

@@ -53,6 +53,8 @@ public final class CacheGuards implements AutoCloseable {
     /** How long a node trusts its copies without hearing from the store, unless the builder is told otherwise. */
     public static final Duration DEFAULT_LEASE = Duration.ofSeconds(1);
 
+    private static final int MAX_CACHES = 10_000;
+
     private final Node node;
     private final ValueCodecs codecs;
     private final KeyScope keyScope;
@@ -102,6 +104,11 @@ public final class CacheGuards implements AutoCloseable {
         return node.coherence.status();
     }
 
+    /** Returns the node's background threads, for going on after a stage that may end on an I/O thread. */
+    public Executor executor() {
+        return node.background.threads();
+    }
+
     /** Returns the scope of the caches that name no other. */
     public KeyScope keyScope() {
         return keyScope;
@@ -136,6 +143,8 @@ public final class CacheGuards implements AutoCloseable {
     }
 
     <K, V> CacheGuard<K, V> register(CacheSpec<K, V> spec) {
+        checkArgument(
+                names.size() < MAX_CACHES, "Cache '%s' is one too many: a node may have %s", spec.name(), MAX_CACHES);
         if (!names.add(spec.name())) {
             throw new IllegalArgumentException("A cache named '%s' is already defined".formatted(spec.name()));
         }

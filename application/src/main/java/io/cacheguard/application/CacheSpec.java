@@ -12,6 +12,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A finished {@link CacheDefinition}.
@@ -34,7 +35,8 @@ record CacheSpec<K, V>(
     record Modes(double audit, boolean bypass) {}
 
     /** What a value says about its own TTL, and about the moment when it stops being true. */
-    record Expiry<V>(Optional<Function<? super V, Duration>> ttl, Optional<Function<? super V, Duration>> end) {}
+    record Expiry<V>(
+            Optional<Function<? super V, @Nullable Duration>> ttl, Optional<Function<? super V, Duration>> end) {}
 
     /** @param loads whether the loader is a real one, or only refuses calls that bring none */
     record Origin<K, V>(

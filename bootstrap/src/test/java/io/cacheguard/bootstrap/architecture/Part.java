@@ -85,6 +85,9 @@ record Part(String folder, String root, List<String> allowed) {
             "jakarta.persistence",
             "jakarta.servlet",
             "org.hibernate",
+            "org.aopalliance",
+            "reactor.core",
+            "reactor.util.context",
             "com.zaxxer.hikari",
             "io.micrometer",
             "org.slf4j");

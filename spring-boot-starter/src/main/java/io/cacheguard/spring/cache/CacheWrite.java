@@ -1,0 +1,99 @@
+package io.cacheguard.spring.cache;
+
+import io.cacheguard.domain.PendingWrite;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+
+/** A write to one cache that has begun. It keeps the prefix and scope of its start, whichever thread ends it. */
+final class CacheWrite {
+
+    private static final Pattern WHOLE_NUMBER = Pattern.compile("-?\\d{1,18}");
+    private static final Pattern UUID_TEXT = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
+
+    final CacheView view;
+    private final String prefix;
+    private final PendingWrite<Object, Cached> write;
+
+    CacheWrite(CacheView view) {
+        this.view = view;
+        this.prefix = view.settings.prefix();
+        this.write = view.guard.beginWrite();
+    }
+
+    /** An interrupt does not cut this wait short, since the promise of a write rests on it. */
+    static void finish(CompletionStage<?> write) {
+        write.toCompletableFuture().join();
+    }
+
+    CompletionStage<?> put(Object key, @Nullable Object value, Formats.Format format) {
+        Object id = view.identify(key, prefix);
+        if (id == null || !view.takes(value)) {
+            return evict(key);
+        }
+        if (view.springs != null) {
+            view.springs.evict(key);
+        }
+        return write.put(id, view.wrap(key, value, format));
+    }
+
+    CompletionStage<?> evict(Object key) {
+        if (view.springs != null) {
+            view.springs.evict(key);
+        }
+        return invalidate(Stream.concat(Stream.of(key), lookalikes(key)));
+    }
+
+    CompletionStage<?> evictLookalikes(Object key) {
+        return invalidate(lookalikes(key));
+    }
+
+    CompletionStage<?> clear() {
+        if (view.springs != null) {
+            view.springs.clear();
+        }
+        return write.clear();
+    }
+
+    /** Also does it outside the caller's transaction, where it takes effect at once and whether or not that commits. */
+    void atOnce(Function<CacheWrite, CompletionStage<?>> eviction) {
+        if (TransactionSynchronizationManager.isActualTransactionActive()) {
+            finish(CompletableFuture.supplyAsync(() -> eviction.apply(this), view.node.executor())
+                    .thenCompose(begun -> begun));
+        }
+        finish(eviction.apply(this));
+    }
+
+    private CompletionStage<?> invalidate(Stream<Object> keys) {
+        return write.invalidateAll(keys.map(key -> view.identify(key, prefix))
+                .filter(Objects::nonNull)
+                .toList());
+    }
+
+    /**
+     * Spring's Redis cache has one entry for {@code 42}, {@code 42L} and {@code "42"}, and applications have come to evict
+     * one by another. Here they have an entry each, so all must go.
+     */
+    private static Stream<Object> lookalikes(Object key) {
+        if (!(key instanceof String || key instanceof Number || key instanceof UUID || key instanceof Enum)) {
+            return Stream.of();
+        }
+        String text = key instanceof Enum<?> constant ? constant.name() : key.toString();
+        List<Object> alike = new ArrayList<>(List.of(text));
+        if (WHOLE_NUMBER.matcher(text).matches()) {
+            long number = Long.parseLong(text);
+            alike.addAll(number == (int) number ? List.of(number, (int) number) : List.of(number));
+        } else if (UUID_TEXT.matcher(text).matches()) {
+            alike.add(UUID.fromString(text));
+        }
+        return alike.stream().filter(other -> !other.equals(key));
+    }
+}

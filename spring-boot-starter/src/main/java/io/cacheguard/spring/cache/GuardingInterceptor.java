@@ -1,0 +1,162 @@
+package io.cacheguard.spring.cache;
+
+import static java.util.Objects.requireNonNull;
+
+import java.lang.reflect.Method;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.aopalliance.intercept.MethodInvocation;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aop.ProxyMethodInvocation;
+import org.springframework.aop.framework.AopProxyUtils;
+import org.springframework.cache.Cache;
+import org.springframework.cache.interceptor.CacheInterceptor;
+import org.springframework.cache.interceptor.CacheOperation;
+import org.springframework.cache.interceptor.CacheOperationInvocationContext;
+import org.springframework.cache.interceptor.CacheResolver;
+import org.springframework.cache.interceptor.SimpleCacheResolver;
+import org.springframework.core.KotlinDetector;
+import org.springframework.core.MethodClassKey;
+
+/**
+ * Runs each call whose caches are all guarded as a {@link CachedCall}, and leaves the others to Spring. Through the
+ * {@link Cache} interface, Spring's get, invoke and put would be three calls, and nothing could keep other callers waiting.
+ */
+@SuppressWarnings("serial") // Spring's interceptor is Serializable; this one never is serialized.
+final class GuardingInterceptor extends CacheInterceptor {
+
+    private record CachedMethod(List<CacheOperationMetadata> annotations, Returned returned) {}
+
+    private final Map<MethodClassKey, CachedMethod> methods = new ConcurrentHashMap<>();
+    private final Map<CacheOperation, Collection<? extends Cache>> cachesByName = new ConcurrentHashMap<>();
+    private final AtomicBoolean warned = new AtomicBoolean();
+    private volatile boolean started;
+
+    /** Takes the settings of the interceptor that {@code @EnableCaching} has made. */
+    GuardingInterceptor(CacheInterceptor springs) {
+        setCacheOperationSource(springs.getCacheOperationSource());
+        configure(springs::getErrorHandler, springs::getKeyGenerator, springs::getCacheResolver, null);
+    }
+
+    @Override
+    public void afterSingletonsInstantiated() {
+        super.afterSingletonsInstantiated();
+        started = true;
+    }
+
+    @Override
+    public @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
+        Object target = invocation.getThis();
+        if (!started || target == null || !(invocation instanceof ProxyMethodInvocation proxied)) {
+            return super.invoke(invocation);
+        }
+        CachedMethod method = describe(invocation.getMethod(), AopProxyUtils.ultimateTargetClass(target));
+        List<Operation> operations = new ArrayList<>(method.annotations().size());
+        for (CacheOperationMetadata annotation : method.annotations()) {
+            Operation operation = new Bound(annotation, invocation.getArguments(), target);
+            if (operation.views() == null) {
+                return super.invoke(invocation);
+            }
+            operations.add(operation);
+        }
+        return operations.isEmpty()
+                ? super.invoke(invocation)
+                : method.returned()
+                        .of(new CachedCall(operations, method.returned().type(), proxied));
+    }
+
+    /** A guarded cache lasts for ever, so names need to be resolved only once. */
+    @Override
+    protected Collection<? extends Cache> getCaches(
+            CacheOperationInvocationContext<CacheOperation> call, CacheResolver resolver) {
+        Collection<? extends Cache> caches = cachesByName.get(call.getOperation());
+        if (caches != null) {
+            return caches;
+        }
+        caches = super.getCaches(call, resolver);
+        if (resolver.getClass() == SimpleCacheResolver.class
+                && caches.stream().allMatch(GuardedCache.class::isInstance)) {
+            cachesByName.put(call.getOperation(), caches);
+        }
+        return caches;
+    }
+
+    private CachedMethod describe(Method method, Class<?> target) {
+        MethodClassKey key = new MethodClassKey(method, target);
+        CachedMethod known = methods.get(key);
+        if (known == null) {
+            Collection<CacheOperation> annotations =
+                    requireNonNull(getCacheOperationSource()).getCacheOperations(method, target);
+            known = new CachedMethod(
+                    annotations == null || KotlinDetector.isSuspendingFunction(method)
+                            ? List.of()
+                            : annotations.stream()
+                                    .map(annotation -> getCacheOperationMetadata(annotation, method, target))
+                                    .toList(),
+                    Returned.by(method, target));
+            methods.put(key, known);
+        }
+        return known;
+    }
+
+    private final class Bound extends CacheOperationContext implements Operation {
+
+        private final @Nullable List<CacheView> views;
+
+        Bound(CacheOperationMetadata annotation, @Nullable Object[] arguments, Object target) {
+            super(annotation, arguments, target);
+            this.views = viewsOf(getCaches());
+        }
+
+        @Override
+        public CacheOperation annotation() {
+            return getOperation();
+        }
+
+        @Override
+        public @Nullable List<CacheView> views() {
+            return views;
+        }
+
+        @Override
+        public boolean applies(@Nullable Object result) {
+            return isConditionPassing(result);
+        }
+
+        @Override
+        public boolean wants(@Nullable Object result) {
+            return canPutToCache(result);
+        }
+
+        @Override
+        public Object key(@Nullable Object result) {
+            Object key = generateKey(result);
+            if (key == null) {
+                throw new IllegalArgumentException(
+                        "Null key returned for cache operation [%s]. A key that names a parameter needs the compiler's -parameters flag."
+                                .formatted(getOperation()));
+            }
+            return key;
+        }
+    }
+
+    private @Nullable List<CacheView> viewsOf(Collection<? extends Cache> caches) {
+        List<CacheView> views = new ArrayList<>(caches.size());
+        for (Cache cache : caches) {
+            if (!(cache instanceof GuardedCache guarded)) {
+                if (GuardedManagers.redisCacheIn(cache) != null && !warned.getAndSet(true)) {
+                    logger.warn(
+                            "The Redis cache '%s' is not guarded: only those of cache managers that are beans can be"
+                                    .formatted(cache.getName()));
+                }
+                return null;
+            }
+            views.add(guarded.view);
+        }
+        return views;
+    }
+}
