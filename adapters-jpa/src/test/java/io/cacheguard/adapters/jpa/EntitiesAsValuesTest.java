@@ -127,8 +127,14 @@ final class EntitiesAsValuesTest {
     }
 
     @Test
-    void anAssociationInBothDirectionsIsRefused() {
-        assertRefused(session.find(Team.class, PARENT), "value.children.parent", "refers back to itself");
+    void anAssociationInBothDirectionsArrives() {
+        teams(first, session.find(Team.class, PARENT)).get(1L);
+        Team copy = teams(second, new Team()).get(1L).orElseThrow();
+
+        assertThat(copy.children)
+                .singleElement()
+                .extracting(child -> child.parent)
+                .isSameAs(copy);
     }
 
     private void assertArrives(Team team) {

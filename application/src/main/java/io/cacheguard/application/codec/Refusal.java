@@ -1,12 +1,10 @@
 package io.cacheguard.application.codec;
 
 import com.google.common.base.Throwables;
+import java.lang.reflect.Field;
 import java.util.List;
-import java.util.Map;
-import java.util.stream.Collectors;
-import tools.jackson.core.JacksonException;
+import java.util.stream.Stream;
 import tools.jackson.core.exc.StreamConstraintsException;
-import tools.jackson.databind.exc.InvalidDefinitionException;
 
 /**
  * Why a value cannot be written or read. It ends up in logs, so it names classes and fields but never data, and has no
@@ -17,49 +15,49 @@ final class Refusal extends RuntimeException {
     private static final long serialVersionUID = 1L;
     private static final int MAX_FIELDS_IN_PATH = 12;
 
+    private final List<String> path;
+    private final String reason;
+
     Refusal(String reason) {
-        super(reason);
+        this(List.of(), reason);
     }
 
-    static Refusal outsideShape(Class<?> type) {
-        return new Refusal(type.getTypeName()
-                + " is not part of the declared type; only sealed and @JsonSubTypes hierarchies may have subclasses,"
-                + " and proxies are never cached");
+    private Refusal(List<String> path, String reason) {
+        super((path.isEmpty() ? "value" : "value." + String.join(".", path)) + ": " + reason, null, false, false);
+        this.path = path;
+        this.reason = reason;
+    }
+
+    static Refusal malformed() {
+        return new Refusal("the bytes are not a value of this type");
+    }
+
+    static Refusal notAdmitted(Class<?> type, Class<?> declared) {
+        if (Instances.isGenerated(type)) {
+            return new Refusal(type.getTypeName() + " is a generated class; lambdas and proxies are never cached");
+        }
+        return new Refusal(
+                "%s is neither a value of the JDK's nor in a trusted package, so it cannot stand for a %s; declare its type"
+                        .formatted(type.getTypeName(), declared.getTypeName()));
     }
 
     /** Restates any failure without the data. */
-    static Refusal of(RuntimeException failure) {
-        return failure instanceof Refusal refusal ? refusal : new Refusal(path(failure) + ": " + reason(failure));
-    }
-
-    private static String path(RuntimeException failure) {
-        List<JacksonException.Reference> steps = failure instanceof JacksonException json ? json.getPath() : List.of();
-        return steps.stream()
-                .filter(Refusal::isField)
-                .limit(MAX_FIELDS_IN_PATH)
-                .map(step -> '.' + step.getPropertyName())
-                .collect(Collectors.joining("", "value", ""));
-    }
-
-    private static boolean isField(JacksonException.Reference step) {
-        Object owner = step.from();
-        return owner != null
-                && !(owner instanceof Map)
-                && Fields.all(owner instanceof Class<?> type ? type : owner.getClass()).stream()
-                        .anyMatch(field -> field.getName().equals(step.getPropertyName()));
-    }
-
-    private static String reason(RuntimeException failure) {
+    static Refusal of(Throwable failure) {
         Throwable root = Throwables.getRootCause(failure);
-        if (root instanceof Refusal) {
-            return String.valueOf(root.getMessage());
-        } else if (root instanceof StreamConstraintsException) {
-            return "it refers back to itself, or is too deep or too long for JSON";
-        } else if (root instanceof InvalidDefinitionException definition && definition.getType() != null) {
-            return ("JSON cannot hold a %s; a class needs a constructor that takes nothing or all of its fields, an"
-                            + " abstract type must be sealed, and a value must not refer to itself")
-                    .formatted(definition.getType().toCanonical());
+        if (root instanceof Refusal refusal) {
+            return refusal;
+        } else if (root instanceof StreamConstraintsException || root instanceof StackOverflowError) {
+            return new Refusal("it is too deep or too long, or refers back to itself in a way that cannot be rebuilt");
         }
-        return "converting it failed with " + root.getClass().getName();
+        return new Refusal("converting it failed with " + root.getClass().getName());
+    }
+
+    /** Returns this refusal as the owner of the field sees it. */
+    Refusal in(Field field) {
+        return new Refusal(
+                Stream.concat(Stream.of(field.getName()), path.stream())
+                        .limit(MAX_FIELDS_IN_PATH)
+                        .toList(),
+                reason);
     }
 }

@@ -1,8 +1,5 @@
 package io.cacheguard.application.codec;
 
-import com.fasterxml.jackson.annotation.JacksonAnnotation;
-import com.fasterxml.jackson.annotation.JsonSubTypes;
-import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Field;
 import java.lang.reflect.GenericArrayType;
 import java.lang.reflect.ParameterizedType;
@@ -10,6 +7,7 @@ import java.lang.reflect.Type;
 import java.lang.reflect.TypeVariable;
 import java.lang.reflect.WildcardType;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
@@ -18,7 +16,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The classes that a value of one declared type can consist of: the only ones that are ever written or instantiated. */
+/** The classes outside the JDK that a declared type is made of: its own, its fields', and their permitted subclasses. */
 final class TypeShape {
 
     private final Type root;
@@ -34,7 +32,15 @@ final class TypeShape {
         return Optional.ofNullable(classes.get(className));
     }
 
-    /** Returns a text that changes with any class, field, enum constant or Jackson annotation, or the order of a record. */
+    boolean contains(Class<?> type) {
+        return classes.get(type.getName()) == type;
+    }
+
+    Stream<Class<?>> classes() {
+        return classes.values().stream();
+    }
+
+    /** Returns a text that changes with any class, field or enum constant, or the order of a record. */
     String describe() {
         return root.getTypeName()
                 + classes.values().stream().map(TypeShape::describe).collect(Collectors.joining());
@@ -44,7 +50,6 @@ final class TypeShape {
         Type parent = type.getGenericSuperclass();
         return '\n'
                 + type.getName()
-                + annotations(type)
                 + '<'
                 + (parent == null ? "" : parent.getTypeName())
                 + members(type).toList();
@@ -54,24 +59,14 @@ final class TypeShape {
         if (type.isEnum()) {
             return Stream.of(type.getDeclaredFields())
                     .filter(Field::isEnumConstant)
-                    .map(TypeShape::describe);
+                    .map(Field::getName);
         }
-        Stream<String> fields = ownFields(type).map(TypeShape::describe);
-        return type.isRecord() ? fields : fields.sorted();
-    }
-
-    private static String describe(Field field) {
-        return field.getName()
-                + annotations(field)
-                + ':'
-                + field.getGenericType().getTypeName();
-    }
-
-    private static String annotations(AnnotatedElement element) {
-        return Stream.of(element.getAnnotations())
-                .filter(annotation -> annotation.annotationType().isAnnotationPresent(JacksonAnnotation.class))
-                .map(Object::toString)
-                .collect(Collectors.joining());
+        List<Field> stored = Fields.stored(type);
+        return (type.isRecord() ? Fields.all(type) : stored)
+                .stream()
+                        .map(field -> field.getName()
+                                + (stored.contains(field) ? ':' : '-')
+                                + field.getGenericType().getTypeName());
     }
 
     private void visit(@Nullable Type type) {
@@ -100,25 +95,13 @@ final class TypeShape {
             return;
         }
         visit(type.getGenericSuperclass());
-        ownFields(type).forEach(field -> visit(field.getGenericType()));
-        ownFields(type).forEach(this::visitListedSubtypes);
-        visitListedSubtypes(type);
+        Fields.stored(type).forEach(field -> visit(field.getGenericType()));
         if (type.isSealed()) {
             visitAll(type.getPermittedSubclasses());
         }
     }
 
-    private void visitListedSubtypes(AnnotatedElement element) {
-        for (JsonSubTypes listed : element.getAnnotationsByType(JsonSubTypes.class)) {
-            Stream.of(listed.value()).forEach(subtype -> visit(subtype.value()));
-        }
-    }
-
     private void visitAll(Type[] types) {
         Stream.of(types).forEach(this::visit);
-    }
-
-    private static Stream<Field> ownFields(Class<?> type) {
-        return Fields.of(type).stream().filter(field -> field.getDeclaringClass() == type);
     }
 }

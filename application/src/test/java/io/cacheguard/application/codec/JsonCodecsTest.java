@@ -3,13 +3,13 @@ package io.cacheguard.application.codec;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+import static org.assertj.core.api.Assertions.assertThatRuntimeException;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import com.google.common.base.Throwables;
 import io.cacheguard.application.codec.Samples.Arrayed;
 import io.cacheguard.application.codec.Samples.Bean;
 import io.cacheguard.application.codec.Samples.Box;
-import io.cacheguard.application.codec.Samples.ByClassName;
 import io.cacheguard.application.codec.Samples.Card;
 import io.cacheguard.application.codec.Samples.Circle;
 import io.cacheguard.application.codec.Samples.Defensive;
@@ -18,15 +18,16 @@ import io.cacheguard.application.codec.Samples.Dot;
 import io.cacheguard.application.codec.Samples.Email;
 import io.cacheguard.application.codec.Samples.Entity;
 import io.cacheguard.application.codec.Samples.Failed;
+import io.cacheguard.application.codec.Samples.Failure;
 import io.cacheguard.application.codec.Samples.ForAnApi;
 import io.cacheguard.application.codec.Samples.Group;
+import io.cacheguard.application.codec.Samples.Login;
 import io.cacheguard.application.codec.Samples.Masked;
 import io.cacheguard.application.codec.Samples.Money;
 import io.cacheguard.application.codec.Samples.Nothing;
 import io.cacheguard.application.codec.Samples.OddNames;
 import io.cacheguard.application.codec.Samples.Ok;
 import io.cacheguard.application.codec.Samples.Optionals;
-import io.cacheguard.application.codec.Samples.Page;
 import io.cacheguard.application.codec.Samples.Payment;
 import io.cacheguard.application.codec.Samples.Person;
 import io.cacheguard.application.codec.Samples.Picky;
@@ -42,6 +43,7 @@ import io.cacheguard.application.codec.Samples.Tree;
 import io.cacheguard.application.codec.Samples.Unmakeable;
 import io.cacheguard.domain.ValueType;
 import io.cacheguard.domain.codec.ValueCodec;
+import java.io.Serializable;
 import java.lang.reflect.Type;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -64,8 +66,10 @@ import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.Currency;
 import java.util.Date;
 import java.util.Deque;
@@ -82,12 +86,17 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.OptionalInt;
+import java.util.OptionalLong;
 import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.Set;
 import java.util.SortedSet;
+import java.util.TimeZone;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
@@ -95,6 +104,13 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.core.JsonGenerator;
+import tools.jackson.core.JsonParser;
+import tools.jackson.databind.DeserializationContext;
+import tools.jackson.databind.SerializationContext;
+import tools.jackson.databind.ValueDeserializer;
+import tools.jackson.databind.ValueSerializer;
+import tools.jackson.databind.module.SimpleModule;
 
 @SuppressWarnings({"JavaUtilDate", "JdkObsolete", "IdentityHashMapUsage"}) // Applications do cache these.
 final class JsonCodecsTest {
@@ -216,6 +232,8 @@ final class JsonCodecsTest {
     Stream<DynamicTest> classesComeBackWithEveryField() {
         Entity child = new Entity(2, "child");
         child.parent = new Entity(1, "parent");
+        Bean shadowing = new Shadowing();
+        shadowing.setName("outer");
         return Stream.of(
                         Bean.of(" unstripped ", List.of("a")),
                         Bean.of(null, null),
@@ -223,6 +241,9 @@ final class JsonCodecsTest {
                         child,
                         new Money(5),
                         new Email("a@b"),
+                        new Unmakeable(1, 2),
+                        shadowing,
+                        new Login("ann", "hash"),
                         new Arrayed(
                                 new byte[] {-1},
                                 new int[][] {{1}, {}, null},
@@ -269,6 +290,8 @@ final class JsonCodecsTest {
         return Stream.of(
                 equal(new ValueType<Map<String, String>>() {}, Map.of("", "a", "😀", "b", "null", "c")),
                 equal(new ValueType<Map<Long, Person>>() {}, Map.of(1L, ANN)),
+                equal(new ValueType<Map<Object, String>>() {}, Map.of(1L, "a", 1, "b", "1", "c", "\ud800", "d")),
+                equal(new ValueType<Map<String, String>>() {}, Collections.singletonMap(null, null)),
                 equal(new ValueType<Map<Double, Long>>() {}, Map.of(Double.NaN, 1L, -0.0, 2L, 0.0, 3L)),
                 equal(new ValueType<Map<BigDecimal, Long>>() {}, Map.of(new BigDecimal("1.0"), 1L, BigDecimal.ONE, 2L)),
                 equal(new ValueType<Map<UUID, Long>>() {}, Map.of(new UUID(1, 2), 1L)),
@@ -314,6 +337,66 @@ final class JsonCodecsTest {
                                         Map.of("uuid", new UUID(1, 2), "date", new Date(1))))));
     }
 
+    @TestFactory
+    Stream<DynamicTest> valuesOfTheJdkComeBackAsThemselvesUnderObject() {
+        return Stream.of(
+                        Timestamp.from(INSTANT),
+                        Timestamp.from(Instant.ofEpochSecond(-1, 1)),
+                        new java.sql.Date(5),
+                        new java.sql.Time(5),
+                        Optional.of(1L),
+                        Optional.empty(),
+                        OptionalLong.empty(),
+                        URI.create("urn:a"),
+                        BERLIN,
+                        UTF_8,
+                        TimeZone.getTimeZone(BERLIN),
+                        TimeUnit.DAYS,
+                        new int[] {1},
+                        new byte[] {1},
+                        new long[][] {{1}},
+                        new String[] {"a"},
+                        new Object[] {1L, null, new Long[] {2L}},
+                        new TreeMap<>(Map.of(1L, 2)),
+                        new TreeSet<>(Set.of(1L)),
+                        new ConcurrentHashMap<>(Map.of(1L, 2)),
+                        new LinkedList<>(List.of(1L)))
+                .map(value -> dynamicTest(
+                        value.getClass().getTypeName(),
+                        () -> assertThat(copy(Object.class, (Object) value))
+                                .hasSameClassAs(value)
+                                .isEqualTo(value)));
+    }
+
+    @Test
+    void sortedContainersKeepAWellKnownComparator() {
+        Set<String> anyCase = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+        anyCase.add("a");
+
+        assertThat(copy(new ValueType<Set<String>>() {}.type(), anyCase).contains("A"))
+                .isTrue();
+    }
+
+    @Test
+    void aModuleDecidesHowItsTypeIsWritten() {
+        SimpleModule emails = new SimpleModule()
+                .addSerializer(Email.class, new ValueSerializer<>() {
+                    @Override
+                    public void serialize(Email email, JsonGenerator json, SerializationContext context) {
+                        json.writePOJO(Map.of("to", email.address));
+                    }
+                })
+                .addDeserializer(Email.class, new ValueDeserializer<>() {
+                    @Override
+                    public Email deserialize(JsonParser json, DeserializationContext context) {
+                        return new Email(context.readTree(json).get("to").asString());
+                    }
+                });
+        ValueCodec<Box<Email>> codec = new JsonCodecs(emails).forType(new ValueType<Box<Email>>() {}.type());
+
+        assertThat(codec.encode(new Box<>(new Email("a@b")))).asString(UTF_8).isEqualTo("[{\"to\":\"a@b\"}]");
+    }
+
     @Test
     void setsMapsAndQueuesKeepTheirOrder() {
         List<Month> order = List.of(Month.MAY, Month.JANUARY, Month.APRIL);
@@ -334,17 +417,11 @@ final class JsonCodecsTest {
         withPassword.password = SECRET;
         Entity withDistance = new Entity(1, SECRET);
         withDistance.distance = 1.5;
-        Entity cyclic = new Entity(1, SECRET);
-        cyclic.parent = new Entity(2, SECRET);
-        cyclic.parent.parent = cyclic;
-        Page page = new Page();
-        page.total = 9;
-        Picky picky = new Picky("");
-        picky.text = SECRET;
-        Bean shadowing = new Shadowing();
-        shadowing.setName(SECRET);
-        Set<String> anyCase = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-        anyCase.add(SECRET);
+        List<Object> cyclic = new ArrayList<>(List.of(SECRET));
+        cyclic.add(cyclic);
+        Set<String> byLength = new TreeSet<>(Comparator.comparing(String::length));
+        byLength.add(SECRET);
+        Runnable lambda = () -> {};
         return Stream.of(
                 refused(Entity.class, withPassword, "value.password"),
                 refused(Entity.class, withDistance, "value.distance"),
@@ -352,38 +429,35 @@ final class JsonCodecsTest {
                         new ValueType<HashSet<Entity>>() {}.type(),
                         new HashSet<>(Set.of(withDistance)),
                         "value.distance"),
-                refused(Entity.class, cyclic, "refers back to itself"),
-                refused(Page.class, page, "value.total"),
+                refused(Object.class, cyclic, "refers back to itself"),
                 refused(Salted.class, new Salted(SECRET), "value.text"),
-                refused(Shadowing.class, shadowing, "value.name"),
-                refused(Bean.class, new SubBean(), "SubBean is not part of the declared type"),
-                refused(Object.class, new Person(SECRET, 1), "Person is not part of the declared type"),
-                refused(Unmakeable.class, new Unmakeable(1, 2), "Unmakeable"),
+                refused(
+                        Object.class,
+                        new Person(SECRET, 1),
+                        "Person is neither a value of the JDK's nor in a trusted package"),
                 refused(
                         new ValueType<Map<String, Picky>>() {}.type(),
-                        Map.of(SECRET, picky),
+                        Map.of(SECRET, Picky.once(SECRET)),
                         "IllegalArgumentException"),
                 refused(
-                        new ValueType<Box<Map<String, Bean>>>() {}.type(),
-                        new Box<>(Map.of(SECRET, new SubBean())),
+                        new ValueType<Box<Map<String, Runnable>>>() {}.type(),
+                        new Box<>(Map.of(SECRET, lambda)),
                         "value.content: "),
-                refused(new ValueType<Map<Object, String>>() {}.type(), Map.of(1L, SECRET), "java.lang.Long"),
+                refused(Bean.class, new Bean() {}, "value.this$0"),
+                refused(Failure.class, new Failure(SECRET), "inherits fields from the JDK"),
                 refused(
-                        new ValueType<Map<String, String>>() {}.type(),
-                        Collections.singletonMap(null, SECRET),
-                        "value"),
+                        new ValueType<List<Long>>() {}.type(),
+                        List.of(SECRET),
+                        "java.lang.String stands where a java.lang.Long"),
                 refused(
                         new ValueType<Map<String, String>>() {}.type(),
                         new IdentityHashMap<>(Map.of(SECRET, "")),
                         "IdentityHashMap"),
-                refused(new ValueType<Set<String>>() {}.type(), anyCase, "TreeSet"),
+                refused(new ValueType<Set<String>>() {}.type(), byLength, "TreeSet with a comparator"),
                 refused(
                         new ValueType<Queue<String>>() {}.type(),
                         new PriorityQueue<>(List.of(SECRET)),
-                        "java.util.Queue"),
-                refused(new ValueType<Map<String, String>>() {}.type(), Map.of(SECRET + '\ud800', ""), "value"),
-                refused(Date.class, new Timestamp(1), "java.sql.Timestamp"),
-                refused(Timestamp.class, Timestamp.from(INSTANT), "java.sql.Timestamp"),
+                        "java.util.PriorityQueue"),
                 refused(new ValueType<Box<Class<?>>>() {}.type(), new Box<>(String.class), "java.lang.Class"));
     }
 
@@ -394,12 +468,15 @@ final class JsonCodecsTest {
                 "null",
                 "{}",
                 "[]",
-                "{\"name\":\"s3cret\"}",
-                "{\"name\":\"s3cret\",\"age\":null}",
-                "{\"name\":\"Ann\",\"age\":\"s3cret\"}",
-                "{\"name\":\"Ann\",\"age\":1,\"s3cret\":1}",
-                "{\"name\":\"Ann\",\"age\":1} s3cret",
-                "{\"name\":\"s3cret"
+                "[\"s3cret\"]",
+                "[\"s3cret\",null]",
+                "[\"Ann\",\"s3cret\"]",
+                "[\"Ann\",1,\"s3cret\"]",
+                "[\"Ann\",1] s3cret",
+                "[\"Ann\",1] 1",
+                "{\"s3cret\":[\"Ann\",1]}",
+                "#s3cret\n[\"Ann\",1]",
+                "[\"s3cret"
             })
     void jsonOfAnotherShapeIsNeverHalfRead(String json) {
         assertThatExceptionOfType(Refusal.class)
@@ -409,21 +486,26 @@ final class JsonCodecsTest {
 
     @TestFactory
     Stream<DynamicTest> bytesCannotNameAClassOutsideTheDeclaredType() {
-        String name = JsonCodecsTest.class.getName() + "$Tripwire";
+        String name = Tripwire.class.getName();
+        String listed = new String(Subtypes.line(List.of(Tripwire.class)), UTF_8);
         Map<String, Type> attempts = Map.of(
-                "[\"%s\",{}]",
+                "{\"%s\":[]}",
                 Object.class,
-                "[[\"%s\",{}]]",
+                "{\"%s[]\":[[]]}",
+                Object.class,
+                "[{\"%s\":[]}]",
                 new ValueType<List<Shape>>() {}.type(),
-                "[\"List<%s>\",[{}]]",
+                listed + "{\"0\":[]}",
                 Object.class,
-                "{\"@class\":\"%s\"}",
-                ByClassName.class,
-                "{\"@class\":\"" + ByClassName.class.getName() + "<%s>\"}",
-                ByClassName.class,
-                "{\"content\":\"%s\"}",
+                listed + "{\"0[]\":[[]]}",
+                Serializable.class,
+                listed + "[{\"0\":[]}]",
+                new ValueType<List<Payment>>() {}.type(),
+                listed + "[null,{\"0\":[]}]",
+                new ValueType<Map<Trap, Object>>() {}.type(),
+                "[\"%s\"]",
                 new ValueType<Box<Class<?>>>() {}.type(),
-                "{\"%s\":1}",
+                "[\"%s\",1]",
                 new ValueType<Map<Class<?>, Long>>() {}.type());
         return attempts.entrySet().stream()
                 .map(attempt -> dynamicTest(attempt.getKey(), () -> {
@@ -432,6 +514,15 @@ final class JsonCodecsTest {
                                     decode(attempt.getValue(), attempt.getKey().formatted(name)));
                     assertThat(TRIPPED).isFalse();
                 }));
+    }
+
+    @Test
+    void theCopyThatAnotherCodecMadeCanBeCheckedToo() {
+        RoundTrip.check(new Box<>(new HashSet<>(List.of(1, 17))), new Box<>(Set.of(17, 1)));
+
+        assertThatRuntimeException()
+                .isThrownBy(() -> RoundTrip.check(new Box<>(1L), new Box<>(1)))
+                .withMessage("value.content: a java.lang.Long would come back changed, as a java.lang.Integer");
     }
 
     @Test
@@ -456,7 +547,9 @@ final class JsonCodecsTest {
                 .isEqualTo(types.stream().map(type -> codec(type).schema()).toList());
     }
 
-    static final class Tripwire implements ByClassName {
+    interface Trap {}
+
+    static final class Tripwire implements Trap {
         static {
             TRIPPED.set(true);
         }

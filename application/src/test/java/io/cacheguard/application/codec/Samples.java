@@ -7,6 +7,7 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.annotation.JsonValue;
+import java.io.Serializable;
 import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.Currency;
@@ -14,6 +15,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.OptionalInt;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** Classes as applications write them. Fields that nothing here reads are for the codec. */
 @SuppressWarnings({"UnusedVariable", "FieldCanBeLocal", "ArrayRecordComponent"})
@@ -107,9 +110,6 @@ final class Samples {
 
     record Card(String last4) implements Payment {}
 
-    @JsonTypeInfo(use = JsonTypeInfo.Id.CLASS)
-    interface ByClassName {}
-
     static class Bean {
         private String name;
         private List<String> tags = new ArrayList<>(List.of("default"));
@@ -187,7 +187,7 @@ final class Samples {
     }
 
     static final class Email {
-        private final String address;
+        final String address;
 
         Email(String address) {
             this.address = address;
@@ -223,14 +223,28 @@ final class Samples {
     record Sku(@JsonValue String code) {}
 
     /** Its constructor quotes what it rejects, as validation tends to. */
-    static final class Picky {
-        String text;
+    record Picky(String text) {
+        private static final Set<String> PERMITS = ConcurrentHashMap.newKeySet();
 
-        Picky(String text) {
-            if (!text.isEmpty()) {
+        Picky {
+            if (!PERMITS.remove(text)) {
                 throw new IllegalArgumentException("Bad text: " + text);
             }
-            this.text = text;
+        }
+
+        static Picky once(String text) {
+            PERMITS.add(text);
+            return new Picky(text);
+        }
+    }
+
+    record Login(String name, @JsonIgnore String passwordHash) implements Serializable {}
+
+    static final class Failure extends RuntimeException {
+        private static final long serialVersionUID = 1L;
+
+        Failure(String message) {
+            super(message);
         }
     }
 }

@@ -8,11 +8,13 @@ import ch.qos.logback.classic.Logger;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.read.ListAppender;
 import io.cacheguard.application.CacheGuards;
+import io.cacheguard.application.codec.JsonCodecs;
 import io.cacheguard.domain.Answer;
 import io.cacheguard.domain.CacheGuard;
 import io.cacheguard.domain.CacheKey;
 import io.cacheguard.domain.Source;
 import io.cacheguard.domain.ValueType;
+import io.cacheguard.domain.codec.ValueCodec;
 import io.cacheguard.domain.event.CacheEvent;
 import io.cacheguard.domain.lock.LockProvider;
 import io.cacheguard.domain.store.CacheStore;
@@ -49,6 +51,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.slf4j.LoggerFactory;
 
 /** What two nodes that share a store make of each other's values and keys. */
@@ -200,6 +203,33 @@ abstract class ValuesAndKeysContract {
         assertThat(loads).hasValue(2 * price.get());
     }
 
+    /** The declared type is the same in both deployments, so only the bytes can tell them apart. */
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "record Kiosk(long stars, long price) implements Shop { Kiosk(long n) { this(5, n); } }",
+                "record Kiosk(double price, long stars) implements Shop { Kiosk(long n) { this(n, 5); } }"
+            })
+    void twoVersionsOfASubtypeNeverReadEachOthersValues(String changed, @TempDir Path directory) throws Exception {
+        String shop = "public interface Shop { static Shop of(long n) { return new Kiosk(n); } } ";
+        Deployment older = deploy(
+                directory,
+                shop + "record Kiosk(long price, long stars) implements Shop { Kiosk(long n) { this(n, 5); } }");
+        Deployment newer = deploy(directory, shop + changed);
+        ValueCodec<Object> olderCodec = new JsonCodecs().forType(older.type());
+        ValueCodec<Object> newerCodec = new JsonCodecs().forType(newer.type());
+        byte[] bytes = olderCodec.encode(older.of(1));
+
+        assertThat(newerCodec.schema()).isEqualTo(olderCodec.schema());
+        assertThat(olderCodec.recognizes(bytes, 0, bytes.length)).isTrue();
+        assertThat(newerCodec.recognizes(bytes, 0, bytes.length)).isFalse();
+
+        AtomicInteger price = new AtomicInteger(1);
+        assertThat(shops(first, older, price).get(1L)).contains(older.of(1));
+        assertThat(shops(second, newer, price).get(1L)).contains(newer.of(1));
+        assertThat(shops(join(namespace), older, price).get(1L)).contains(older.of(1));
+    }
+
     @Test
     void aKeyWhoseComponentsChangedPlacesDoesNotGetAnotherKeysValue(@TempDir Path directory) throws Exception {
         String source =
@@ -284,7 +314,7 @@ abstract class ValuesAndKeysContract {
     /** The bytes are a real entry of the cache with another payload, so that they get as far as the codec. */
     @Test
     void storedBytesThatNameAClassAreAMissAndInstantiateNothing() {
-        String attack = "[\"" + ValuesAndKeysContract.class.getName() + "$Tripwire\",{}]";
+        String attack = "{\"" + ValuesAndKeysContract.class.getName() + "$Tripwire\":[]}";
         String value = "x".repeat(attack.length() - 2);
         List<CacheGuard<Long, Object>> caches = onBoth(Long.class, new ValueType<Object>() {}, id -> value);
         caches.get(0).get(1L);

@@ -1,0 +1,172 @@
+package io.cacheguard.application.codec;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
+import com.google.common.base.Splitter;
+import com.google.common.hash.Hashing;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Decides which classes may stand where a type is declared, and names them.
+ *
+ * <p>The codec's schema vouches for the classes of the declared type's shape, and they go by their names. Any other
+ * class is listed in a line before the JSON with a hash of its own shape, and goes by its position in that line. So one
+ * look at the line tells whether this deployment has the same classes as the one that wrote it:
+ *
+ * <pre>
+ * #com.shop.Card=5f1c09a7e3b2d846 com.shop.Voucher=0b7e44c1a9d03f52
+ * [{"0":["1234"]},{"1":[500]}]
+ * </pre>
+ */
+final class Subtypes {
+
+    private static final char MARK = '#';
+    private static final String ARRAY = "[]";
+    private static final int MAX_DIMENSIONS = 8;
+    private static final int MAX_LINE_BYTES = 64 * 1024;
+    private static final int MAX_REMEMBERED_BYTES = 1024 * 1024;
+    private static final int BYTES_PER_REMEMBERED_LINE = 200;
+
+    /** A class as a line lists it. */
+    private record Listing(TypeShape shape, String text) {}
+
+    private static final ClassValue<Listing> LISTINGS = new ClassValue<>() {
+        @Override
+        protected Listing computeValue(Class<?> type) {
+            TypeShape shape = new TypeShape(type);
+            return new Listing(
+                    shape,
+                    type.getName() + '=' + Hashing.farmHashFingerprint64().hashString(shape.describe(), UTF_8));
+        }
+    };
+
+    private final TypeShape shape;
+    private final Trust trust;
+    private final List<ClassLoader> loaders;
+    private final LoadingCache<String, Optional<List<Class<?>>>> lines = Caffeine.newBuilder()
+            .maximumWeight(MAX_REMEMBERED_BYTES)
+            .weigher((String line, Optional<List<Class<?>>> classes) -> BYTES_PER_REMEMBERED_LINE + line.length())
+            .executor(Runnable::run)
+            .build(this::resolve);
+
+    Subtypes(TypeShape shape, Trust trust) {
+        this.shape = shape;
+        this.trust = trust;
+        this.loaders = Stream.concat(Stream.of(trust.loader()), shape.classes().map(Class::getClassLoader))
+                .distinct()
+                .toList();
+    }
+
+    /** A type from outside the JDK admits all its subtypes. The JDK's types are too general for that. */
+    boolean admits(Class<?> declared, Class<?> type) {
+        if (!declared.isAssignableFrom(type)) {
+            return false;
+        } else if (type.isArray()) {
+            return admits(declared.isArray() ? declared.getComponentType() : Object.class, type.getComponentType())
+                    || type.getComponentType().isPrimitive();
+        } else if (Fields.ofJdk(type)) {
+            return JdkValues.isNamed(type);
+        }
+        return !Instances.isGenerated(type)
+                && (!Fields.ofJdk(declared)
+                        || shape.contains(type)
+                        || trust.covers(type)
+                        || (Containers.isContainer(declared) && Containers.inheritsContents(type)));
+    }
+
+    /** Returns the tag of an admitted class, and adds the class to the list if it needs to be there. */
+    String tag(Class<?> type, List<Class<?>> listed) {
+        String name = JdkValues.nameOf(type);
+        if (name != null) {
+            return name;
+        } else if (type.isArray()) {
+            return tag(type.getComponentType(), listed) + ARRAY;
+        } else if (shape.contains(type)) {
+            return type.getName();
+        } else if (!listed.contains(type)) {
+            listed.add(type);
+        }
+        return Integer.toString(listed.indexOf(type));
+    }
+
+    Class<?> tagged(String tag, List<Class<?>> listed) {
+        if (tag.endsWith(ARRAY) && !tag.endsWith(ARRAY.repeat(MAX_DIMENSIONS + 1))) {
+            return tagged(tag.substring(0, tag.length() - ARRAY.length()), listed)
+                    .arrayType();
+        } else if (Character.isDigit(tag.charAt(0))) {
+            return listed.get(Integer.parseInt(tag));
+        }
+        Class<?> type = JdkValues.named(tag);
+        return type != null ? type : shape.find(tag).orElseThrow(Refusal::malformed);
+    }
+
+    static byte[] line(List<Class<?>> listed) {
+        return listed.stream()
+                .map(type -> LISTINGS.get(type).text())
+                .collect(Collectors.joining(" ", String.valueOf(MARK), "\n"))
+                .getBytes(UTF_8);
+    }
+
+    /** Returns the length of the line that the bytes start with, its end included, or 0 if there is none. */
+    static int lineLength(byte[] bytes, int offset, int length) {
+        if (length > 0 && bytes[offset] == MARK) {
+            for (int i = 1; i < Math.min(length, MAX_LINE_BYTES); i++) {
+                if (bytes[offset + i] == '\n') {
+                    return i + 1;
+                }
+            }
+        }
+        return 0;
+    }
+
+    /** Returns the classes of a line, unless one of them is missing, different or out of place here. */
+    Optional<List<Class<?>>> listedIn(byte[] bytes, int offset, int lineLength) {
+        return lines.get(new String(bytes, offset + 1, lineLength - 2, UTF_8));
+    }
+
+    private Optional<List<Class<?>>> resolve(String line) {
+        List<Class<?>> listed = new ArrayList<>();
+        try {
+            for (String text : Splitter.on(' ').split(line)) {
+                Optional<Class<?>> found = load(text.substring(0, text.lastIndexOf('=')))
+                        .filter(type -> hasAPlace(type, listed)
+                                && LISTINGS.get(type).text().equals(text));
+                if (found.isEmpty()) {
+                    return Optional.empty();
+                }
+                listed.add(found.get());
+            }
+            return Optional.of(List.copyOf(listed));
+        } catch (RuntimeException | LinkageError malformedOrIncomplete) {
+            return Optional.empty();
+        }
+    }
+
+    /** Asked before the class's shape is, since reading annotations initializes the enums that they mention. */
+    private boolean hasAPlace(Class<?> type, List<Class<?>> earlier) {
+        Stream<Class<?>> declared = Stream.concat(
+                shape.classes(),
+                earlier.stream().flatMap(owner -> LISTINGS.get(owner).shape().classes()));
+        return trust.covers(type)
+                || Containers.inheritsContents(type)
+                || declared.anyMatch(parent -> parent.isAssignableFrom(type));
+    }
+
+    /** Loads a class without initializing it. */
+    private Optional<Class<?>> load(String name) {
+        for (ClassLoader loader : loaders) {
+            try {
+                return Optional.of(Class.forName(name, false, loader));
+            } catch (ClassNotFoundException notThere) {
+                // The next loader may have it.
+            }
+        }
+        return Optional.empty();
+    }
+}
