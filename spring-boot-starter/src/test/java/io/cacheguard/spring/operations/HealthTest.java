@@ -10,6 +10,7 @@ import io.cacheguard.spring.Applications;
 import io.cacheguard.testkit.server.RedisServer;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.health.actuate.endpoint.StatusAggregator;
@@ -49,15 +50,23 @@ final class HealthTest {
 
     @Test
     void eachBackendIsAwayUntilItsOwnOutageEnds() {
-        BackendHealth indicator = new BackendHealth();
+        Statistics statistics = new Statistics();
+        BackendHealth indicator = new BackendHealth(statistics, new BackendNames("store", "lock"));
         for (Backend backend : Backend.values()) {
-            indicator.on(new OutageBegan(backend, new IOException()));
+            statistics.on(new OutageBegan(backend, new IOException()));
         }
 
-        indicator.on(new OutageEnded(Backend.STORE));
+        statistics.on(new OutageEnded(Backend.STORE));
 
         assertThat(indicator.health().getStatus()).isEqualTo(DEGRADED);
         assertThat(indicator.health().getDetails()).containsEntry("away", List.of("lock", "outbox"));
+    }
+
+    @Test
+    void theDetailsNameTheStoreAndTheLock() {
+        application.run(context -> assertThat(
+                        context.getBean(BackendHealth.class).health().getDetails())
+                .isEqualTo(Map.of("store", "LocalStore", "lock", "LocalLocks")));
     }
 
     @Test

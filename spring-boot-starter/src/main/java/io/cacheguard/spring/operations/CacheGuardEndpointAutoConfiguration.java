@@ -1,0 +1,30 @@
+package io.cacheguard.spring.operations;
+
+import io.cacheguard.application.CacheGuards;
+import io.cacheguard.domain.lock.LockProvider;
+import io.cacheguard.domain.store.CacheStore;
+import io.cacheguard.spring.CacheGuardAutoConfiguration;
+import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnSingleCandidate;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Import;
+
+/** Offers the actuator endpoint {@code cacheguard}, once the application exposes it. */
+@AutoConfiguration(after = CacheGuardAutoConfiguration.class)
+@ConditionalOnClass(ConditionalOnAvailableEndpoint.class)
+@ConditionalOnAvailableEndpoint(CacheGuardEndpoint.class)
+@ConditionalOnSingleCandidate(CacheGuards.class)
+@Import(Statistics.class)
+public final class CacheGuardEndpointAutoConfiguration {
+    CacheGuardEndpointAutoConfiguration() {}
+
+    @Bean
+    @ConditionalOnMissingBean(name = "cacheGuardEndpoint")
+    CacheGuardEndpoint cacheGuardEndpoint(
+            CacheGuards guards, Statistics statistics, CacheStore store, LockProvider locks) {
+        return new CacheGuardEndpoint(guards, statistics, BackendNames.of(store, locks));
+    }
+}
