@@ -79,6 +79,12 @@
       <artifactId>jackson-databind</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>info.picocli</groupId>
+      <artifactId>picocli</artifactId>
+      <version>4.7.7</version>
+      <scope>test</scope>
+    </dependency>
     <!-- Only so that the service is built first. The tests run its jar, and see none of its classes. -->
     <dependency>
       <groupId>io.cacheguard</groupId>

@@ -9,7 +9,7 @@ public enum LockKind {
     ZOOKEEPER;
 
     /** Returns the service's profile for this lock. */
-    String profile() {
+    public String profile() {
         return name().toLowerCase(Locale.ROOT);
     }
 }

@@ -16,6 +16,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.regex.Pattern;
 import tools.jackson.databind.json.JsonMapper;
@@ -25,6 +26,9 @@ public final class ServiceProcess implements AutoCloseable {
 
     /** The namespace that the service uses unless told otherwise. */
     public static final String NAMESPACE = "cacheguard";
+
+    /** What the service prints once it serves. */
+    public static final String READY = "Started ShopService";
 
     private static final String JAR = System.getProperty("service.jar", "../bootstrap/target/cacheguard.jar");
     private static final Pattern BUSY_THREADS =
@@ -36,17 +40,27 @@ public final class ServiceProcess implements AutoCloseable {
     private final ChildProcess process;
 
     private ServiceProcess(List<String> arguments) {
+        List<String> command = new ArrayList<>(command());
+        command.add("--server.port=" + port);
+        // Adds the count of busy threads to the metrics.
+        command.add("--server.tomcat.mbeanregistry.enabled=true");
+        command.addAll(arguments);
+        process = ChildProcess.start("service", command, output -> output.contains(READY));
+    }
+
+    /** Returns the command that starts the service, from the class-data archive {@code service.archive} if that is set. */
+    public static List<String> command() {
         Path jar = Path.of(JAR).toAbsolutePath().normalize();
         assertThat(jar)
                 .as("the service, which `mvn -DskipTests package` builds")
                 .exists();
         // The quick compiler alone starts the service sooner.
-        List<String> command = new ArrayList<>(ChildProcess.java(
-                "-Xmx384m", "-XX:TieredStopAtLevel=1", "-jar", jar.toString(), "--server.port=" + port));
-        // Adds the count of busy threads to the metrics.
-        command.add("--server.tomcat.mbeanregistry.enabled=true");
-        command.addAll(arguments);
-        process = ChildProcess.start("service", command, output -> output.contains("Started ShopService"));
+        List<String> command =
+                new ArrayList<>(ChildProcess.java("-Xmx384m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"));
+        Optional.ofNullable(System.getProperty("service.archive"))
+                .ifPresent(archive -> command.add("-XX:SharedArchiveFile=" + archive));
+        command.addAll(List.of("-jar", jar.toString()));
+        return command;
     }
 
     /** Starts the service on a free loopback port, and waits until it serves. */

@@ -1,0 +1,7 @@
+package io.cacheguard.system.chaos;
+
+/** What serves the shop API. */
+enum Subject {
+    CACHEGUARD,
+    RECIPE
+}
