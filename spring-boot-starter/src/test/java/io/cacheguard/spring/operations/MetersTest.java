@@ -11,6 +11,7 @@ import io.cacheguard.domain.Source;
 import io.cacheguard.domain.event.CacheEvent;
 import io.cacheguard.domain.event.CacheEvent.Backend;
 import io.cacheguard.domain.event.CacheListener;
+import io.cacheguard.domain.outbox.Outbox;
 import io.cacheguard.spring.Applications;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -18,10 +19,12 @@ import io.micrometer.core.instrument.binder.cache.CaffeineCacheMetrics;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
+import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -175,6 +178,22 @@ final class MetersTest {
                     .containsEntry("cacheguard_backend_up{backend=\"store\"}", 1.0)
                     .doesNotContainKeys("cacheguard_backend_up{backend=\"outbox\"}", "cacheguard_outbox_backlog");
         });
+    }
+
+    @Test
+    void aScrapeReportsADatabaseThatNeverAnswers() {
+        Outbox silent = (Outbox) Proxy.newProxyInstance(
+                getClass().getClassLoader(),
+                new Class<?>[] {Outbox.class},
+                (outbox, method, arguments) -> method.getDeclaringClass() == Outbox.class
+                        ? new CompletableFuture<>()
+                        : method.invoke(this, arguments));
+
+        application
+                .withBean(Outbox.class, () -> silent)
+                .run(context -> await().untilAsserted(() -> assertThat(scrape(context))
+                        .containsEntry("cacheguard_backend_up{backend=\"outbox\"}", 0.0)
+                        .containsKey("cacheguard_outbox_backlog")));
     }
 
     @Test
