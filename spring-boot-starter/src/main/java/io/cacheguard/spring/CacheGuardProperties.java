@@ -26,7 +26,7 @@ import org.springframework.util.unit.DataSize;
  * @param lease how long a node trusts its own copies without hearing from the store, and so how long a node that died
  *     delays writers
  * @param warmUpTimeout the longest that readiness waits for pinned keys to be warmed
- * @param rollout the step of a rolling move from Spring's Redis cache
+ * @param rollout the step of a rolling move from Spring's Redis cache, which the cache package reads and checks
  * @param packages further packages whose classes may be read from the store where the declared type leaves the class open
  * @param local the in-process store
  * @param zookeeper the ZooKeeper lock
@@ -40,7 +40,7 @@ record CacheGuardProperties(
         @Nullable String backendTimeout,
         @Nullable String lease,
         @Nullable String warmUpTimeout,
-        @DefaultValue("done") Rollout rollout,
+        @DefaultValue("done") String rollout,
         @DefaultValue List<String> packages,
         @DefaultValue Local local,
         @DefaultValue Zookeeper zookeeper) {
@@ -57,12 +57,6 @@ record CacheGuardProperties(
         REDISSON,
         ZOOKEEPER,
         LOCAL
-    }
-
-    enum Rollout {
-        PREPARE,
-        SWITCH,
-        DONE
     }
 
     /** @param maxSize the most memory that the in-process store takes */

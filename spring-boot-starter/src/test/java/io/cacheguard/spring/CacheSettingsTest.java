@@ -17,6 +17,7 @@ import io.cacheguard.domain.StalePolicy;
 import io.cacheguard.domain.admin.CacheAdmin;
 import io.cacheguard.domain.admin.CacheStatus;
 import io.cacheguard.domain.admin.Switches;
+import io.cacheguard.spring.cache.CacheGuardCachingAutoConfiguration;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -34,18 +35,22 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.SpringApplication;
+import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.context.event.ApplicationReadyEvent;
 import org.springframework.boot.context.properties.source.InvalidConfigurationPropertyValueException;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
-import org.springframework.cache.annotation.CacheConfig;
 import org.springframework.cache.annotation.Cacheable;
+import org.springframework.cache.annotation.EnableCaching;
 import org.springframework.context.ApplicationContext;
 import org.springframework.core.env.MapPropertySource;
 
 /** How {@code cacheguard.defaults}, {@code cacheguard.caches} and {@code cacheguard.shared-limits} reach a cache. */
 final class CacheSettingsTest {
+
+    private static final AutoConfigurations ANNOTATIONS =
+            AutoConfigurations.of(CacheGuardCachingAutoConfiguration.class);
 
     @ParameterizedTest
     @ValueSource(strings = {"cacheguard.defaults.", "cacheguard.caches.shops."})
@@ -255,7 +260,8 @@ final class CacheSettingsTest {
     @ExtendWith(OutputCaptureExtension.class)
     void propertiesOfNoDefinedOrAnnotatedCacheAreWarnedOfOnceTheApplicationIsReady(CapturedOutput log) {
         local("cacheguard.caches.echoes.ttl=1m cacheguard.caches.ecoes.ttl=1m cacheguard.caches.prices.ttl=1m")
-                .withBean(Prices.class)
+                .withConfiguration(ANNOTATIONS)
+                .withUserConfiguration(Prices.class)
                 .run(context -> {
                     Applications.echoes(context);
                     context.publishEvent(new ApplicationReadyEvent(
@@ -264,11 +270,23 @@ final class CacheSettingsTest {
                 });
     }
 
-    @CacheConfig(cacheNames = "prices")
+    @Test
+    void anAnnotatedCacheTakesItsProperties() {
+        local("cacheguard.defaults.absent-ttl=2s cacheguard.caches.prices.ttl=3m")
+                .withConfiguration(ANNOTATIONS)
+                .withUserConfiguration(Prices.class)
+                .run(context -> assertThat(context.getBean(CacheGuards.class).caches())
+                        .singleElement()
+                        .extracting(cache -> cache.status().policy())
+                        .returns(ofSeconds(2), CachePolicy::absentTtl)
+                        .returns(ofMinutes(3), CachePolicy::ttl));
+    }
+
+    @EnableCaching
     static class Prices {
 
-        @Cacheable
-        int of(String article) {
+        @Cacheable("prices")
+        public int of(String article) {
             return article.length();
         }
     }

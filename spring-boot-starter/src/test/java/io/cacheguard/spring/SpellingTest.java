@@ -84,7 +84,7 @@ final class SpellingTest {
                     assertThat(List.of(settings.holdTime(), settings.warmUpTimeout(), settings.backendTimeout()))
                             .containsExactly("5s", "6s", "7s");
                     assertThat(settings.packages()).containsExactly("c.d");
-                    assertThat(settings.rollout()).isEqualTo(CacheGuardProperties.Rollout.PREPARE);
+                    assertThat(settings.rollout()).isEqualTo("Prepare");
                 });
     }
 
