@@ -11,7 +11,7 @@
 
   <artifactId>cacheguard-application</artifactId>
   <name>CacheGuard Engine</name>
-  <description>The engine behind the CacheGuard port, its builder and the JSON codec.</description>
+  <description>The engine behind the CacheGuard port, its builder and the default codecs.</description>
 
   <properties>
     <java.module.name>io.cacheguard.application</java.module.name>

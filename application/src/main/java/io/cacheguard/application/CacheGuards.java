@@ -3,7 +3,7 @@ package io.cacheguard.application;
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
-import io.cacheguard.application.codec.JsonCodecs;
+import io.cacheguard.application.codec.FieldCodecs;
 import io.cacheguard.domain.CacheGuard;
 import io.cacheguard.domain.KeyScope;
 import io.cacheguard.domain.Settings;
@@ -167,7 +167,7 @@ public final class CacheGuards implements AutoCloseable {
         private final List<CacheCustomizer> customizers = new ArrayList<>();
         private KeyScope keyScope = KeyScope.NONE;
         private LoadObserver observer = LoadObserver.NONE;
-        private ValueCodecs codecs = new JsonCodecs();
+        private ValueCodecs codecs = new FieldCodecs();
         private Transactions transactions = Transactions.NONE;
         private Duration backendTimeout = DEFAULT_BACKEND_TIMEOUT;
         private Optional<Outbox> outbox = Optional.empty();
@@ -181,7 +181,7 @@ public final class CacheGuards implements AutoCloseable {
             this.locks = requireNonNull(locks, "locks");
         }
 
-        /** Replaces JSON as the format of values. */
+        /** Replaces {@link FieldCodecs} as the format of values. */
         public Builder codecs(ValueCodecs codecs) {
             this.codecs = requireNonNull(codecs, "codecs");
             return this;

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatNullPointerException;
 
+import io.cacheguard.application.codec.FieldCodecs;
 import io.cacheguard.domain.Answer;
 import io.cacheguard.domain.CacheGuard;
 import io.cacheguard.domain.CacheKey;
@@ -49,14 +50,16 @@ final class LimitsTest {
 
     @Test
     void aValuePastTheLimitIsReturnedButNotCached() {
+        int framing =
+                new FieldCodecs().forType(String.class).encode("x".repeat(MAX_VALUE_BYTES)).length - MAX_VALUE_BYTES;
         CacheGuard<Long, String> texts =
-                node.shops().build(bytes -> Optional.of("x".repeat(bytes.intValue() - "\"\"".length())));
+                node.shops().build(bytes -> Optional.of("x".repeat(bytes.intValue() - framing)));
         texts.getAll(List.of((long) MAX_VALUE_BYTES, MAX_VALUE_BYTES + 1L));
 
         assertThat(texts.answer((long) MAX_VALUE_BYTES).source()).isNotEqualTo(Source.ORIGIN);
         Answer<String> tooLarge = texts.answer(MAX_VALUE_BYTES + 1L);
         assertThat(tooLarge.source()).isEqualTo(Source.ORIGIN);
-        assertThat(tooLarge.value().map(String::length)).contains(MAX_VALUE_BYTES - 1);
+        assertThat(tooLarge.value().map(String::length)).contains(MAX_VALUE_BYTES + 1 - framing);
         assertThat(node.events).hasAtLeastOneElementOfType(CacheEvent.ValueRefused.class);
     }
 

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.cacheguard.adapters.local.LocalLocks;
 import io.cacheguard.adapters.local.LocalStore;
 import io.cacheguard.application.CacheGuards;
-import io.cacheguard.application.codec.JsonCodecs;
+import io.cacheguard.application.codec.FieldCodecs;
 import io.cacheguard.domain.CacheGuard;
 import io.cacheguard.domain.KeyScope;
 import io.cacheguard.domain.Source;
@@ -75,7 +75,7 @@ final class BeansTest {
             @Override
             public <V> ValueCodec<V> forType(Type type) {
                 asked.add(type);
-                return new JsonCodecs().forType(type);
+                return new FieldCodecs().forType(type);
             }
         };
         Applications.LOCAL.withBean(ValueCodecs.class, () -> codecs).run(context -> {

@@ -29,14 +29,14 @@ import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.core.JsonToken;
 import tools.jackson.databind.JavaType;
 
-/** The forms of collections, maps and other holders. Each is an array; a map's has keys and values by turns. */
+/** The forms of collections, maps and other holders. Each is a run of slots; a map's has keys and values by turns. */
 final class Containers {
 
-    /** The orders that every node has. A sorted container's array starts with the position of its own. */
+    /** The orders that every node has. A sorted container starts with the position of its own. */
     private static final List<@Nullable Comparator<?>> ORDERS =
             Arrays.asList(null, Comparator.naturalOrder(), Collections.reverseOrder(), String.CASE_INSENSITIVE_ORDER);
 
@@ -125,8 +125,24 @@ final class Containers {
     static Form array(Class<?> component, Slot elements) {
         return new Converted(
                 new Plain(new Elements(elements), ArrayList::new),
-                array -> Arrays.asList((Object[]) array),
-                list -> ((List<?>) list).toArray((Object[]) Array.newInstance(component, 0)));
+                Containers::asList,
+                list -> toArray((List<?>) list, component));
+    }
+
+    private static List<@Nullable Object> asList(Object array) {
+        return array instanceof Object[] objects
+                ? Arrays.asList(objects)
+                : IntStream.range(0, Array.getLength(array))
+                        .mapToObj(i -> Array.get(array, i))
+                        .toList();
+    }
+
+    private static Object toArray(List<?> elements, Class<?> component) {
+        Object array = Array.newInstance(component, elements.size());
+        for (int i = 0; i < elements.size(); i++) {
+            Array.set(array, i, elements.get(i));
+        }
+        return array;
     }
 
     static Form optional(Slot content) {
@@ -149,12 +165,12 @@ final class Containers {
         return new Converted(form, UnaryOperator.identity(), afterReading);
     }
 
-    /** What a container holds, as the rest of an array that has been started. */
+    /** What a container holds, as slots up to an end mark. */
     interface Contents {
 
         void write(Object container, Writing out);
 
-        /** Reads to the end of the array, in place of whatever a constructor has put into the container. */
+        /** Reads the contents, in place of whatever a constructor has put into the container. */
         void replace(Object container, Reading in);
     }
 
@@ -165,6 +181,7 @@ final class Containers {
             for (Object element : (Collection<?>) container) {
                 slot.write(element, out);
             }
+            out.mark(Slot.END);
         }
 
         @Override
@@ -172,7 +189,7 @@ final class Containers {
         public void replace(Object container, Reading in) {
             Collection<@Nullable Object> elements = (Collection<@Nullable Object>) container;
             elements.clear();
-            while (in.nextElement()) {
+            while (!in.skip(Slot.END)) {
                 elements.add(slot.read(in));
             }
         }
@@ -186,6 +203,7 @@ final class Containers {
                 keys.write(key, out);
                 values.write(value, out);
             });
+            out.mark(Slot.END);
         }
 
         @Override
@@ -193,8 +211,8 @@ final class Containers {
         public void replace(Object container, Reading in) {
             Map<@Nullable Object, @Nullable Object> map = (Map<@Nullable Object, @Nullable Object>) container;
             map.clear();
-            while (in.nextElement()) {
-                map.put(keys.read(in), values.readNext(in));
+            while (!in.skip(Slot.END)) {
+                map.put(keys.read(in), values.read(in));
             }
         }
     }
@@ -203,19 +221,16 @@ final class Containers {
 
         @Override
         public void write(Object container, Writing out) {
-            out.json.writeStartArray();
             Optional<Method> loaded = WAS_INITIALIZED.get(container.getClass());
             if (loaded.isPresent() && Instances.call(loaded.get(), container).equals(false)) {
                 out.loading(() -> contents.write(container, out));
             } else {
                 contents.write(container, out);
             }
-            out.json.writeEndArray();
         }
 
         @Override
         public Object read(Reading in) {
-            in.expect(JsonToken.START_ARRAY);
             Object container = maker.get();
             contents.replace(container, in);
             return container;
@@ -231,17 +246,13 @@ final class Containers {
                 throw new Refusal("a %s with a comparator of its own cannot be stored"
                         .formatted(container.getClass().getTypeName()));
             }
-            out.json.writeStartArray();
-            out.json.writeNumber(order);
+            out.number(order);
             contents.write(container, out);
-            out.json.writeEndArray();
         }
 
         @Override
         public Object read(Reading in) {
-            in.expect(JsonToken.START_ARRAY);
-            in.expectNext(JsonToken.VALUE_NUMBER_INT);
-            Object container = maker.apply(ORDERS.get(in.json.getIntValue()));
+            Object container = maker.apply(ORDERS.get(in.integer()));
             contents.replace(container, in);
             return container;
         }

@@ -51,7 +51,7 @@ final class Forms {
         JavaType type = specialized(declared, kind);
         if (kind == Class.class) {
             throw new Refusal("a java.lang.Class is never read from a cache");
-        } else if (kind.isArray() && !kind.getComponentType().isPrimitive()) {
+        } else if (kind.isArray() && kind != byte[].class) {
             return Containers.array(kind.getComponentType(), slot(type.getContentType()));
         } else if (kind == Optional.class) {
             return Containers.optional(slot(type.containedTypeOrUnknown(0)));
@@ -62,7 +62,7 @@ final class Forms {
         } else if (kind == Object.class || !(Fields.ofJdk(kind) || kind.isEnum() || isOpaque(type))) {
             return kind.isRecord() ? new RecordForm(type, this) : new ObjectForm(type, this, null);
         } else if (JdkValues.isNamed(kind) || kind.isArray() || kind.isEnum() || isOpaque(type)) {
-            return NumbersForm.of(kind).orElseGet(() -> new JacksonForm(type));
+            return ScalarForm.of(kind).orElseGet(() -> json.form(type));
         }
         throw Refusal.malformed();
     }

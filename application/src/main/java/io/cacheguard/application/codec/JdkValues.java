@@ -1,6 +1,5 @@
 package io.cacheguard.application.codec;
 
-import com.google.common.collect.ImmutableBiMap;
 import com.google.common.primitives.Primitives;
 import java.math.RoundingMode;
 import java.net.URI;
@@ -11,12 +10,16 @@ import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.LinkedList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.OptionalInt;
+import java.util.OptionalLong;
 import java.util.Properties;
 import java.util.TimeZone;
 import java.util.TreeMap;
@@ -30,7 +33,6 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** The classes of the JDK that stored bytes may name: those that are data, and do nothing when they are made. */
 final class JdkValues {
@@ -53,6 +55,9 @@ final class JdkValues {
     private static final List<Class<?>> OTHERS = List.of(
             Object.class,
             Optional.class,
+            OptionalInt.class,
+            OptionalLong.class,
+            OptionalDouble.class,
             URI.class,
             Month.class,
             DayOfWeek.class,
@@ -67,30 +72,23 @@ final class JdkValues {
             CopyOnWriteArrayList.class,
             Properties.class);
 
-    private static final ImmutableBiMap<String, Class<?>> BY_NAME = Stream.of(
+    /** A class's position here is its tag, so the list is part of every schema. */
+    static final List<Class<?>> NAMED = Stream.of(
                     SimpleKeys.publicTypes(),
                     Primitives.allPrimitiveTypes().stream(),
-                    NumbersForm.ALL.stream().<Class<?>>map(NumbersForm::type),
+                    ScalarForm.ALL.stream().<Class<?>>map(ScalarForm::type).filter(type -> !type.isArray()),
                     FAMILIES.stream(),
                     USUAL.stream(),
                     OTHERS.stream())
             .flatMap(Function.identity())
             .distinct()
-            .collect(ImmutableBiMap.toImmutableBiMap(
-                    type -> type == java.sql.Date.class ? "SqlDate" : type.getSimpleName(), type -> type));
+            .sorted(Comparator.comparing(Class::getName))
+            .toList();
 
     private JdkValues() {}
 
     static boolean isNamed(Class<?> type) {
-        return BY_NAME.containsValue(type);
-    }
-
-    static @Nullable String nameOf(Class<?> type) {
-        return BY_NAME.inverse().get(type);
-    }
-
-    static @Nullable Class<?> named(String name) {
-        return BY_NAME.get(name);
+        return NAMED.contains(type);
     }
 
     /** Returns the class that needs no tag where the type is declared. */

@@ -7,48 +7,51 @@ import java.io.OutputStream;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonGenerator;
-import tools.jackson.core.JsonParser;
 import tools.jackson.core.json.JsonFactory;
+import tools.jackson.core.util.JsonRecyclerPools;
 import tools.jackson.databind.BeanDescription;
 import tools.jackson.databind.JacksonModule;
 import tools.jackson.databind.JavaType;
 import tools.jackson.databind.MapperFeature;
+import tools.jackson.databind.ObjectReader;
 import tools.jackson.databind.ObjectWriter;
 import tools.jackson.databind.SerializationConfig;
 import tools.jackson.databind.SerializationContext;
 import tools.jackson.databind.ValueSerializer;
 import tools.jackson.databind.cfg.DateTimeFeature;
-import tools.jackson.databind.cfg.EnumFeature;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.module.SimpleModule;
 import tools.jackson.databind.ser.Serializers;
 import tools.jackson.databind.ser.std.NullSerializer;
 import tools.jackson.databind.type.TypeFactory;
 
-/** Jackson, set up to lose nothing. Its annotations are passed over: they shape a value for an API's readers. */
+/**
+ * Jackson, for the JDK's rarer values and for the types of the application's modules. It is set up to lose nothing, and
+ * passes over annotations: they shape a value for an API's readers.
+ */
 final class Json {
 
+    private static final int POOLED_BUFFERS = 16;
+
     private final JsonMapper mapper;
-    private final ObjectWriter writer;
 
     /** Has the application's serializers, and {@link NullSerializer} in place of Jackson's own. */
     private final @Nullable JsonMapper modulesOnly;
 
     Json(List<JacksonModule> modules) {
-        mapper = JsonMapper.builder(
-                        JsonFactory.builder().recyclerPool(new Buffers()).build())
+        mapper = JsonMapper.builder(JsonFactory.builder()
+                        .recyclerPool(JsonRecyclerPools.newBoundedPool(POOLED_BUFFERS))
+                        .build())
                 .disable(MapperFeature.USE_ANNOTATIONS)
                 .changeDefaultVisibility(rules -> rules.withVisibility(PropertyAccessor.FIELD, Visibility.ANY)
                         .withVisibility(PropertyAccessor.GETTER, Visibility.NONE)
                         .withVisibility(PropertyAccessor.IS_GETTER, Visibility.NONE)
                         .withVisibility(PropertyAccessor.SETTER, Visibility.NONE))
-                .disable(EnumFeature.WRITE_ENUMS_USING_TO_STRING, EnumFeature.READ_ENUMS_USING_TO_STRING)
                 .enable(DateTimeFeature.WRITE_DATES_WITH_ZONE_ID)
                 .disable(DateTimeFeature.NORMALIZE_DESERIALIZED_ZONE_ID)
                 .disable(DateTimeFeature.ADJUST_DATES_TO_CONTEXT_TIME_ZONE)
                 .addModules(modules)
                 .build();
-        writer = mapper.writerFor(Writing.class);
         modulesOnly = modules.isEmpty()
                 ? null
                 : JsonMapper.builder()
@@ -61,12 +64,13 @@ final class Json {
         return mapper.getTypeFactory();
     }
 
-    byte[] write(Writing writing) {
-        return writer.writeValueAsBytes(writing);
-    }
-
-    JsonParser parser(byte[] bytes, int offset, int length) {
-        return mapper.createParser(bytes, offset, length);
+    Form form(JavaType type) {
+        ObjectWriter writer = mapper.writerFor(type);
+        ObjectReader reader = mapper.readerFor(type);
+        return new ScalarForm<>(
+                Object.class,
+                (out, value) -> out.block(writer.writeValueAsBytes(value)),
+                in -> reader.readValue(in.block()));
     }
 
     boolean hasModuleFor(JavaType type) {

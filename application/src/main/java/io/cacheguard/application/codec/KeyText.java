@@ -1,6 +1,7 @@
 package io.cacheguard.application.codec;
 
 import io.cacheguard.application.codec.TextKeys.Tuple;
+import io.cacheguard.domain.CacheKey;
 import java.io.File;
 import java.lang.reflect.Array;
 import java.lang.reflect.Method;
@@ -32,7 +33,7 @@ import org.jspecify.annotations.Nullable;
 final class KeyText {
 
     private static final int MAX_DEPTH = 32;
-    private static final int MAX_CHARS = 1_000_000;
+    private static final int MAX_CHARS = CacheKey.MAX_LENGTH;
 
     private static final Pattern URI_ESCAPE = Pattern.compile("%\\p{XDigit}{2}");
 

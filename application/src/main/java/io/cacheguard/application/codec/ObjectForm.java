@@ -3,11 +3,10 @@ package io.cacheguard.application.codec;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.core.JsonToken;
 import tools.jackson.databind.JavaType;
 
 /**
- * An object as the array of its fields. One that has been written before is its number instead, so that shared objects
+ * An object as a zero and its fields. One that has been written before is its number instead, so that shared objects
  * and two-way associations come back as they were.
  */
 final class ObjectForm implements Form {
@@ -36,36 +35,32 @@ final class ObjectForm implements Form {
     @Override
     public void write(Object value, Writing out) {
         Integer number = out.numberOf(value);
+        out.number(number == null ? 0 : number);
         if (number != null) {
-            out.json.writeNumber(number);
             return;
         }
-        out.json.writeStartArray();
         for (Property property : properties) {
             property.write(value, out);
         }
         if (inherited != null) {
             inherited.write(value, out);
         }
-        out.json.writeEndArray();
     }
 
     @Override
     public Object read(Reading in) {
-        if (in.json.hasToken(JsonToken.VALUE_NUMBER_INT)) {
-            return type.cast(in.objects.get(in.json.getIntValue()));
+        int earlier = in.integer();
+        if (earlier != 0) {
+            return type.cast(in.objects.get(earlier - 1));
         }
-        in.expect(JsonToken.START_ARRAY);
         Object value = maker.get();
         int number = in.objects.size();
         in.objects.add(value);
         for (Property property : properties) {
-            Fields.set(property.field(), value, property.readNext(in));
+            Fields.set(property.field(), value, property.read(in));
         }
         if (inherited != null) {
             inherited.replace(value, in);
-        } else {
-            in.expectNext(JsonToken.END_ARRAY);
         }
         Object resolved = resolver.apply(value);
         in.objects.set(number, resolved);

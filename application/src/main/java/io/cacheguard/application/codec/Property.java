@@ -22,9 +22,9 @@ record Property(Field field, Slot slot) {
     }
 
     @Nullable
-    Object readNext(Reading in) {
+    Object read(Reading in) {
         try {
-            return slot.readNext(in);
+            return slot.read(in);
         } catch (RuntimeException e) {
             throw Refusal.of(e).in(field);
         }

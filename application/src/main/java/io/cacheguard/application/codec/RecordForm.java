@@ -5,10 +5,9 @@ import java.lang.reflect.Field;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.core.JsonToken;
 import tools.jackson.databind.JavaType;
 
-/** A record as the array of its components. It is made by its canonical constructor. */
+/** A record as its components. It is made by its canonical constructor. */
 final class RecordForm implements Form {
 
     private final Property[] properties;
@@ -28,21 +27,17 @@ final class RecordForm implements Form {
 
     @Override
     public void write(Object value, Writing out) {
-        out.json.writeStartArray();
         for (Property property : properties) {
             property.write(value, out);
         }
-        out.json.writeEndArray();
     }
 
     @Override
     public Object read(Reading in) {
-        in.expect(JsonToken.START_ARRAY);
         @Nullable Object[] arguments = blanks.clone();
         for (int i = 0; i < properties.length; i++) {
-            arguments[positions[i]] = properties[i].readNext(in);
+            arguments[positions[i]] = properties[i].read(in);
         }
-        in.expectNext(JsonToken.END_ARRAY);
         return Instances.construct(constructor, arguments);
     }
 }

@@ -4,7 +4,6 @@ import com.google.common.base.Throwables;
 import java.lang.reflect.Field;
 import java.util.List;
 import java.util.stream.Stream;
-import tools.jackson.core.exc.StreamConstraintsException;
 
 /**
  * Why a value cannot be written or read. It ends up in logs, so it names classes and fields but never data, and has no
@@ -32,6 +31,10 @@ final class Refusal extends RuntimeException {
         return new Refusal("the bytes are not a value of this type");
     }
 
+    static Refusal tooDeep() {
+        return new Refusal("it is too deep, or refers back to itself in a way that cannot be rebuilt");
+    }
+
     static Refusal notAdmitted(Class<?> type, Class<?> declared) {
         if (Instances.isGenerated(type)) {
             return new Refusal(type.getTypeName() + " is a generated class; lambdas and proxies are never cached");
@@ -46,8 +49,8 @@ final class Refusal extends RuntimeException {
         Throwable root = Throwables.getRootCause(failure);
         if (root instanceof Refusal refusal) {
             return refusal;
-        } else if (root instanceof StreamConstraintsException || root instanceof StackOverflowError) {
-            return new Refusal("it is too deep or too long, or refers back to itself in a way that cannot be rebuilt");
+        } else if (root instanceof StackOverflowError) {
+            return tooDeep();
         }
         return new Refusal("converting it failed with " + root.getClass().getName());
     }

@@ -48,7 +48,11 @@ public final class RoundTrip {
     private void compare(@Nullable Object original, @Nullable Object copy) {
         if (original == copy || original == null || copy == null) {
             require(original == copy, original, copy);
-        } else if (original instanceof String || original instanceof Long || original instanceof Integer) {
+        } else if (original instanceof String
+                || original instanceof Long
+                || original instanceof Integer
+                || original instanceof Double
+                || original instanceof Boolean) {
             require(original.equals(copy), original, copy);
         } else if (original instanceof Collection<?> items && copy instanceof Collection<?> others) {
             require(sameSort(items, others), original, copy);

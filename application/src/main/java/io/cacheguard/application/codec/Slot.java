@@ -4,14 +4,22 @@ import com.google.common.primitives.Primitives;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.core.JsonToken;
 import tools.jackson.databind.JavaType;
 
 /**
- * A place with a declared type: the root, a field or an element. A value of the class that one expects there is written
- * bare. Any other is wrapped with a tag for its class, as in <code>{"Long":42}</code>.
+ * A place with a declared type: the root, a field or an element. Its first byte says whether it holds null, a value of
+ * the class that one expects there, or one whose class is named by a tag. Fields need no names, since the schema has them.
  */
 final class Slot {
+
+    /** Stands in place of a slot after a container's last. */
+    static final byte END = 0;
+
+    private static final byte NULL = 1;
+    private static final byte EXPECTED = 2;
+    private static final byte TAGGED = 3;
+
+    private static final int MAX_DEPTH = 1000;
 
     private record Variant(Class<?> kind, Form form) {}
 
@@ -21,14 +29,14 @@ final class Slot {
     private final Class<?> raw;
     private final Class<?> expected;
 
-    /** Jackson alone handles the type, and may write it as an object, which would pass for a tag. */
+    /** Jackson alone handles the type, with all its subtypes. */
     private final boolean opaque;
 
     private final Map<Class<?>, Variant> byActualClass = new ConcurrentHashMap<>();
     private final Map<Class<?>, Form> byKind = new ConcurrentHashMap<>();
 
     /** Made on first use, since a type may contain itself. */
-    private volatile @Nullable Form bare;
+    private volatile @Nullable Form expectedForm;
 
     Slot(JavaType declared, Forms forms, Subtypes subtypes) {
         this.forms = forms;
@@ -41,57 +49,52 @@ final class Slot {
 
     void write(@Nullable Object value, Writing out) {
         if (value == null) {
-            out.json.writeNull();
-        } else if (value.getClass() == expected || opaque) {
-            bare().write(value, out);
+            out.mark(NULL);
+            return;
+        } else if (++out.depth > MAX_DEPTH) {
+            throw Refusal.tooDeep();
+        }
+        if (value.getClass() == expected || opaque) {
+            out.mark(EXPECTED);
+            expectedForm().write(value, out);
         } else {
             writeVariant(value, out);
         }
+        out.depth--;
     }
 
     private void writeVariant(Object value, Writing out) {
-        Variant variant = byActualClass.computeIfAbsent(value.getClass(), this::variant);
-        if (variant.kind == expected) {
-            variant.form.write(value, out);
-        } else {
-            out.json.writeStartObject();
-            out.json.writeName(out.tag(variant.kind));
-            variant.form.write(value, out);
-            out.json.writeEndObject();
+        Variant variant = byActualClass.get(value.getClass());
+        if (variant == null) {
+            variant = byActualClass.computeIfAbsent(value.getClass(), this::variant);
         }
-    }
-
-    @Nullable
-    Object readNext(Reading in) {
-        in.json.nextToken();
-        return read(in);
+        if (variant.kind == expected) {
+            out.mark(EXPECTED);
+        } else {
+            out.mark(TAGGED);
+            subtypes.writeTag(variant.kind, out);
+        }
+        variant.form.write(value, out);
     }
 
     @Nullable
     Object read(Reading in) {
-        JsonToken token = in.json.currentToken();
-        if (token == JsonToken.VALUE_NULL) {
+        byte mark = in.mark();
+        if (mark == NULL) {
             return null;
-        } else if (token == null || token.isStructEnd()) {
+        } else if ((mark != EXPECTED && mark != TAGGED) || ++in.depth > MAX_DEPTH) {
             throw Refusal.malformed();
         }
-        return token == JsonToken.START_OBJECT && !opaque ? readVariant(in) : bare().read(in);
-    }
-
-    private Object readVariant(Reading in) {
-        in.expectNext(JsonToken.PROPERTY_NAME);
-        Form form = form(in.tagged(in.json.currentName()));
-        in.json.nextToken();
-        Object value = form.read(in);
-        in.expectNext(JsonToken.END_OBJECT);
+        Object value = (mark == EXPECTED ? expectedForm() : form(subtypes.readTag(in))).read(in);
+        in.depth--;
         return value;
     }
 
-    private Form bare() {
-        Form form = bare;
+    private Form expectedForm() {
+        Form form = expectedForm;
         if (form == null) {
             form = forms.of(declared, expected);
-            bare = form;
+            expectedForm = form;
         }
         return form;
     }
@@ -101,7 +104,7 @@ final class Slot {
             throw new Refusal("a %s stands where a %s is declared".formatted(actual.getTypeName(), raw.getTypeName()));
         }
         Class<?> kind = kindOf(actual);
-        return new Variant(kind, kind == expected ? bare() : form(kind));
+        return new Variant(kind, kind == expected ? expectedForm() : form(kind));
     }
 
     /** Returns the class that a value is stored as: its own, or for many containers a plain one of the same sort. */

@@ -7,7 +7,9 @@ import com.github.benmanes.caffeine.cache.LoadingCache;
 import com.google.common.base.Splitter;
 import com.google.common.hash.Hashing;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -15,19 +17,19 @@ import java.util.stream.Stream;
 /**
  * Decides which classes may stand where a type is declared, and names them.
  *
- * <p>The codec's schema vouches for the classes of the declared type's shape, and they go by their names. Any other
- * class is listed in a line before the JSON with a hash of its own shape, and goes by its position in that line. So one
- * look at the line tells whether this deployment has the same classes as the one that wrote it:
+ * <p>The codec's schema vouches for the JDK's values and the classes of the declared type's shape. Any other class is
+ * listed in a line before the value, with a hash of its own shape. So one look at the line tells whether this deployment
+ * has the same classes as the one that wrote it:
  *
  * <pre>
  * #com.shop.Card=5f1c09a7e3b2d846 com.shop.Voucher=0b7e44c1a9d03f52
- * [{"0":["1234"]},{"1":[500]}]
  * </pre>
+ *
+ * <p>A class's tag is its position among all of those. An array's is a negative number of dimensions and its element's tag.
  */
 final class Subtypes {
 
     private static final char MARK = '#';
-    private static final String ARRAY = "[]";
     private static final int MAX_DIMENSIONS = 8;
     private static final int MAX_LINE_BYTES = 64 * 1024;
     private static final int MAX_REMEMBERED_BYTES = 1024 * 1024;
@@ -49,6 +51,8 @@ final class Subtypes {
     private final TypeShape shape;
     private final Trust trust;
     private final List<ClassLoader> loaders;
+    private final List<Class<?>> vouchedFor;
+    private final Map<Class<?>, Integer> tags = new HashMap<>();
     private final LoadingCache<String, Optional<List<Class<?>>>> lines = Caffeine.newBuilder()
             .maximumWeight(MAX_REMEMBERED_BYTES)
             .weigher((String line, Optional<List<Class<?>>> classes) -> BYTES_PER_REMEMBERED_LINE + line.length())
@@ -61,6 +65,9 @@ final class Subtypes {
         this.loaders = Stream.concat(Stream.of(trust.loader()), shape.classes().map(Class::getClassLoader))
                 .distinct()
                 .toList();
+        this.vouchedFor =
+                Stream.concat(JdkValues.NAMED.stream(), shape.classes()).toList();
+        vouchedFor.forEach(type -> tags.put(type, tags.size()));
     }
 
     /** A type from outside the JDK admits all its subtypes. The JDK's types are too general for that. */
@@ -80,30 +87,34 @@ final class Subtypes {
                         || (Containers.isContainer(declared) && Containers.inheritsContents(type)));
     }
 
-    /** Returns the tag of an admitted class, and adds the class to the list if it needs to be there. */
-    String tag(Class<?> type, List<Class<?>> listed) {
-        String name = JdkValues.nameOf(type);
-        if (name != null) {
-            return name;
-        } else if (type.isArray()) {
-            return tag(type.getComponentType(), listed) + ARRAY;
-        } else if (shape.contains(type)) {
-            return type.getName();
-        } else if (!listed.contains(type)) {
-            listed.add(type);
+    /** Writes the tag of an admitted class, and lists the class if it needs to be. */
+    void writeTag(Class<?> type, Writing out) {
+        int dimensions = 0;
+        Class<?> element = type;
+        for (; element.isArray(); element = element.getComponentType()) {
+            dimensions++;
         }
-        return Integer.toString(listed.indexOf(type));
+        if (dimensions > 0) {
+            out.number(-dimensions);
+        }
+        Integer tag = tags.get(element);
+        if (tag == null && !out.listed.contains(element)) {
+            out.listed.add(element);
+        }
+        out.number(tag != null ? tag : vouchedFor.size() + out.listed.indexOf(element));
     }
 
-    Class<?> tagged(String tag, List<Class<?>> listed) {
-        if (tag.endsWith(ARRAY) && !tag.endsWith(ARRAY.repeat(MAX_DIMENSIONS + 1))) {
-            return tagged(tag.substring(0, tag.length() - ARRAY.length()), listed)
-                    .arrayType();
-        } else if (Character.isDigit(tag.charAt(0))) {
-            return listed.get(Integer.parseInt(tag));
+    Class<?> readTag(Reading in) {
+        int first = in.integer();
+        if (first < -MAX_DIMENSIONS) {
+            throw Refusal.malformed();
         }
-        Class<?> type = JdkValues.named(tag);
-        return type != null ? type : shape.find(tag).orElseThrow(Refusal::malformed);
+        int tag = first < 0 ? in.integer() : first;
+        Class<?> type = tag < vouchedFor.size() ? vouchedFor.get(tag) : in.listed.get(tag - vouchedFor.size());
+        for (int dimension = first; dimension < 0; dimension++) {
+            type = type.arrayType();
+        }
+        return type;
     }
 
     static byte[] line(List<Class<?>> listed) {

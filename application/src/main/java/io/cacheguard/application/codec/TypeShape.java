@@ -8,7 +8,6 @@ import java.lang.reflect.TypeVariable;
 import java.lang.reflect.WildcardType;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -26,10 +25,6 @@ final class TypeShape {
     TypeShape(Type root) {
         this.root = root;
         visit(root);
-    }
-
-    Optional<Class<?>> find(String className) {
-        return Optional.ofNullable(classes.get(className));
     }
 
     boolean contains(Class<?> type) {

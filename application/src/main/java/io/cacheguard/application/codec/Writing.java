@@ -1,63 +1,75 @@
 package io.cacheguard.application.codec;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.IdentityHashMap;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.core.JsonGenerator;
-import tools.jackson.databind.JacksonSerializable;
-import tools.jackson.databind.SerializationContext;
-import tools.jackson.databind.jsontype.TypeSerializer;
 
-/** One value on its way into JSON. */
-final class Writing extends JacksonSerializable.Base {
+/** One value on its way into bytes. {@link Reading} is its mirror. */
+final class Writing {
 
     /** Following lazy associations without a limit could load a whole database. */
     private static final int MAX_NESTED_LOADS = 3;
 
-    private final Slot root;
-    private final Object value;
-    private final Subtypes subtypes;
-    private final List<Class<?>> listed = new ArrayList<>();
+    private static final int MAX_NUMBER_BYTES = 10;
+
+    /** Far above what a store takes, and far below what would exhaust a heap. */
+    private static final int MAX_BYTES = 128 * 1024 * 1024;
+
+    /** The classes that the declared type does not name, in the order of their first use. */
+    final List<Class<?>> listed = new ArrayList<>();
+
+    int depth;
+
     private final IdentityHashMap<Object, Integer> objects = new IdentityHashMap<>(4);
+    private ByteBuffer bytes = ByteBuffer.allocate(256);
     private int nestedLoads;
 
-    @SuppressWarnings("NullAway.Init") // Jackson hands both over before anything is written.
-    JsonGenerator json;
-
-    @SuppressWarnings("NullAway.Init")
-    SerializationContext context;
-
-    Writing(Slot root, Object value, Subtypes subtypes) {
-        this.root = root;
-        this.value = value;
-        this.subtypes = subtypes;
+    byte[] toBytes() {
+        return Arrays.copyOf(bytes.array(), bytes.position());
     }
 
-    @Override
-    public void serialize(JsonGenerator json, SerializationContext context) {
-        this.json = json;
-        this.context = context;
-        root.write(value, this);
+    void mark(byte mark) {
+        room(1).put(mark);
     }
 
-    @Override
-    public void serializeWithType(JsonGenerator json, SerializationContext context, TypeSerializer unused) {
-        serialize(json, context);
+    /** Takes seven bits a byte, with the sign in the lowest, so that small numbers are short. */
+    void number(long number) {
+        ByteBuffer target = room(MAX_NUMBER_BYTES);
+        long rest = (number << 1) ^ (number >> 63);
+        for (; (rest & ~0x7fL) != 0; rest >>>= 7) {
+            target.put((byte) (rest | 0x80));
+        }
+        target.put((byte) rest);
     }
 
-    String tag(Class<?> type) {
-        return subtypes.tag(type, listed);
+    void bits(long bits) {
+        room(Long.BYTES).putLong(bits);
     }
 
-    List<Class<?>> listed() {
-        return listed;
+    void block(byte[] block) {
+        number(block.length);
+        room(block.length).put(block);
     }
 
-    /** Returns the object's number if it has been written before, and otherwise gives it the next one. */
+    /** UTF-8 cannot hold half of a surrogate pair, so a text with one goes as its chars, after a negative length. */
+    void text(String text) {
+        if (isWellFormed(text)) {
+            block(text.getBytes(UTF_8));
+        } else {
+            number(-text.length());
+            text.chars().forEach(unit -> room(Character.BYTES).putChar((char) unit));
+        }
+    }
+
+    /** Returns the object's number, from 1, if it has been written before, and otherwise gives it the next one. */
     @Nullable
     Integer numberOf(Object object) {
-        return objects.putIfAbsent(object, objects.size());
+        return objects.putIfAbsent(object, objects.size() + 1);
     }
 
     /** Runs the writing of a collection that has yet to fetch its elements. */
@@ -67,5 +79,25 @@ final class Writing extends JacksonSerializable.Base {
         }
         elements.run();
         nestedLoads--;
+    }
+
+    private static boolean isWellFormed(String text) {
+        for (int i = 0; i < text.length(); i++) {
+            if (Character.isSurrogate(text.charAt(i))) {
+                return UTF_8.newEncoder().canEncode(text);
+            }
+        }
+        return true;
+    }
+
+    private ByteBuffer room(int needed) {
+        if (bytes.remaining() < needed) {
+            if (needed > MAX_BYTES - bytes.position()) {
+                throw new Refusal("it takes more than %d bytes".formatted(MAX_BYTES));
+            }
+            bytes = ByteBuffer.allocate(Math.max(2 * bytes.capacity(), bytes.position() + needed + 64))
+                    .put(bytes.flip());
+        }
+        return bytes;
     }
 }

@@ -1,6 +1,5 @@
 package io.cacheguard.application.codec;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
@@ -32,8 +31,8 @@ final class SubtypesTest {
 
     private static final Person ANN = new Person("Ann", 41);
     private static final ClassLoader LOADER = SubtypesTest.class.getClassLoader();
-    private static final JsonCodecs STRICT = new JsonCodecs();
-    private static final JsonCodecs TRUSTING = STRICT.trusting(List.of("io.cacheguard.application"), LOADER);
+    private static final FieldCodecs STRICT = new FieldCodecs();
+    private static final FieldCodecs TRUSTING = STRICT.trusting(List.of("io.cacheguard.application"), LOADER);
 
     interface Pet {}
 
@@ -110,8 +109,7 @@ final class SubtypesTest {
     void aClassHoldsItsSubclassesAndOnlyTheyCostAnything() {
         assertThat(copy(STRICT, Bean.class, new SubBean()).rank).isEqualTo(1);
         assertThat(STRICT.forType(Bean.class).encode(Bean.of("a", List.of("b"))))
-                .asString(UTF_8)
-                .isEqualTo("[\"a\",[\"b\"]]");
+                .hasSizeLessThan(12);
     }
 
     @Test
@@ -184,7 +182,7 @@ final class SubtypesTest {
         });
     }
 
-    private static <V> V copy(JsonCodecs codecs, Type type, V value) {
+    private static <V> V copy(FieldCodecs codecs, Type type, V value) {
         byte[] bytes = codecs.forType(type).encode(value);
         ValueCodec<V> elsewhere = codecs.forType(type);
         assertThat(elsewhere.recognizes(bytes, 0, bytes.length)).isTrue();

@@ -1,6 +1,6 @@
 package io.cacheguard.spring.codec;
 
-import io.cacheguard.application.codec.JsonCodecs;
+import io.cacheguard.application.codec.FieldCodecs;
 import io.cacheguard.application.codec.TextKeys;
 import io.cacheguard.domain.codec.KeyCodec;
 import io.cacheguard.domain.codec.ValueCodecs;
@@ -26,7 +26,7 @@ public final class SpringCodecs {
      * Data's pages.
      */
     public static ValueCodecs values(List<String> applicationPackages, ClassLoader loader) {
-        return new JsonCodecs()
+        return new FieldCodecs()
                 .trusting(
                         Stream.concat(applicationPackages.stream(), SPRING_VALUES.stream())
                                 .toList(),

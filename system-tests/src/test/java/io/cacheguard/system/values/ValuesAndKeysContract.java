@@ -8,7 +8,7 @@ import ch.qos.logback.classic.Logger;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.read.ListAppender;
 import io.cacheguard.application.CacheGuards;
-import io.cacheguard.application.codec.JsonCodecs;
+import io.cacheguard.application.codec.FieldCodecs;
 import io.cacheguard.domain.Answer;
 import io.cacheguard.domain.CacheGuard;
 import io.cacheguard.domain.CacheKey;
@@ -78,8 +78,8 @@ abstract class ValuesAndKeysContract {
         transient String session;
     }
 
-    static final class Tripwire {
-        static {
+    record Tripwire(String padding) {
+        Tripwire {
             TRIPPED.set(true);
         }
     }
@@ -210,14 +210,14 @@ abstract class ValuesAndKeysContract {
                 "record Kiosk(long stars, long price) implements Shop { Kiosk(long n) { this(5, n); } }",
                 "record Kiosk(double price, long stars) implements Shop { Kiosk(long n) { this(n, 5); } }"
             })
-    void twoVersionsOfASubtypeNeverReadEachOthersValues(String changed, @TempDir Path directory) throws Exception {
+    void twoVersionsOfASubtypeKeepTheirOwnEntries(String changed, @TempDir Path directory) throws Exception {
         String shop = "public interface Shop { static Shop of(long n) { return new Kiosk(n); } } ";
         Deployment older = deploy(
                 directory,
                 shop + "record Kiosk(long price, long stars) implements Shop { Kiosk(long n) { this(n, 5); } }");
         Deployment newer = deploy(directory, shop + changed);
-        ValueCodec<Object> olderCodec = new JsonCodecs().forType(older.type());
-        ValueCodec<Object> newerCodec = new JsonCodecs().forType(newer.type());
+        ValueCodec<Object> olderCodec = new FieldCodecs().forType(older.type());
+        ValueCodec<Object> newerCodec = new FieldCodecs().forType(newer.type());
         byte[] bytes = olderCodec.encode(older.of(1));
 
         assertThat(newerCodec.schema()).isEqualTo(olderCodec.schema());
@@ -227,7 +227,12 @@ abstract class ValuesAndKeysContract {
         AtomicInteger price = new AtomicInteger(1);
         assertThat(shops(first, older, price).get(1L)).contains(older.of(1));
         assertThat(shops(second, newer, price).get(1L)).contains(newer.of(1));
+        await().until(() -> stored("1")
+                .filter(both -> both.indexOf("#Kiosk") < both.lastIndexOf("#Kiosk"))
+                .isPresent());
         assertThat(shops(join(namespace), older, price).get(1L)).contains(older.of(1));
+        assertThat(shops(join(namespace), newer, price).get(1L)).contains(newer.of(1));
+        assertThat(loads).hasValue(2);
     }
 
     @Test
@@ -314,13 +319,18 @@ abstract class ValuesAndKeysContract {
     /** The bytes are a real entry of the cache with another payload, so that they get as far as the codec. */
     @Test
     void storedBytesThatNameAClassAreAMissAndInstantiateNothing() {
-        String attack = "{\"" + ValuesAndKeysContract.class.getName() + "$Tripwire\":[]}";
-        String value = "x".repeat(attack.length() - 2);
+        ValueCodec<Object> trusting = new FieldCodecs()
+                .trusting(List.of(Tripwire.class.getName()), getClass().getClassLoader())
+                .forType(Object.class);
+        String attack = new String(trusting.encode(new Tripwire("x".repeat(100))), ISO_8859_1);
+        TRIPPED.set(false);
+        int framing = trusting.encode(attack.replaceAll("(?s).", "x")).length - attack.length();
+        String value = "x".repeat(attack.length() - framing);
         List<CacheGuard<Long, Object>> caches = onBoth(Long.class, new ValueType<Object>() {}, id -> value);
         caches.get(0).get(1L);
         String entry = await().until(() -> stored("1"), Optional::isPresent).orElseThrow();
         plant(first, "2", entry);
-        plant(first, "3", entry.replace('"' + value + '"', attack));
+        plant(first, "3", entry.substring(0, entry.length() - attack.length()) + attack);
 
         assertThat(caches.get(1).answer(2L).source()).as("an untouched copy").isNotEqualTo(Source.ORIGIN);
         assertThat(caches.get(1).answer(3L)).isEqualTo(new Answer<>(Optional.of(value), Source.ORIGIN));

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatRuntimeException;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import com.google.common.base.Throwables;
+import com.google.common.primitives.Bytes;
 import io.cacheguard.application.codec.Samples.Arrayed;
 import io.cacheguard.application.codec.Samples.Bean;
 import io.cacheguard.application.codec.Samples.Box;
@@ -67,6 +68,7 @@ import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
@@ -98,12 +100,11 @@ import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.JsonParser;
 import tools.jackson.databind.DeserializationContext;
@@ -113,7 +114,7 @@ import tools.jackson.databind.ValueSerializer;
 import tools.jackson.databind.module.SimpleModule;
 
 @SuppressWarnings({"JavaUtilDate", "JdkObsolete", "IdentityHashMapUsage"}) // Applications do cache these.
-final class JsonCodecsTest {
+final class FieldCodecsTest {
 
     private static final String SECRET = "s3cret";
     private static final Person ANN = new Person("Ann", 41);
@@ -392,9 +393,9 @@ final class JsonCodecsTest {
                         return new Email(context.readTree(json).get("to").asString());
                     }
                 });
-        ValueCodec<Box<Email>> codec = new JsonCodecs(emails).forType(new ValueType<Box<Email>>() {}.type());
+        ValueCodec<Box<Email>> codec = new FieldCodecs(emails).forType(new ValueType<Box<Email>>() {}.type());
 
-        assertThat(codec.encode(new Box<>(new Email("a@b")))).asString(UTF_8).isEqualTo("[{\"to\":\"a@b\"}]");
+        assertThat(codec.encode(new Box<>(new Email("a@b")))).asString(UTF_8).endsWith("{\"to\":\"a@b\"}");
     }
 
     @Test
@@ -461,59 +462,52 @@ final class JsonCodecsTest {
                 refused(new ValueType<Box<Class<?>>>() {}.type(), new Box<>(String.class), "java.lang.Class"));
     }
 
-    @ParameterizedTest
-    @ValueSource(
-            strings = {
-                "",
-                "null",
-                "{}",
-                "[]",
-                "[\"s3cret\"]",
-                "[\"s3cret\",null]",
-                "[\"Ann\",\"s3cret\"]",
-                "[\"Ann\",1,\"s3cret\"]",
-                "[\"Ann\",1] s3cret",
-                "[\"Ann\",1] 1",
-                "{\"s3cret\":[\"Ann\",1]}",
-                "#s3cret\n[\"Ann\",1]",
-                "[\"s3cret"
-            })
-    void jsonOfAnotherShapeIsNeverHalfRead(String json) {
-        assertThatExceptionOfType(Refusal.class)
-                .isThrownBy(() -> decode(Person.class, json))
-                .satisfies(JsonCodecsTest::quotesNoData);
+    @Test
+    void bytesThatEndEarlyOrGoOnAreNeverHalfRead() {
+        byte[] bytes = codec(Tree.class).encode(new Tree(SECRET, List.of(new Tree(SECRET, null))));
+
+        assertThat(IntStream.range(0, bytes.length + 3).filter(length -> length != bytes.length))
+                .allSatisfy(length -> assertThatExceptionOfType(Refusal.class)
+                        .isThrownBy(() -> codec(Tree.class).decode(Arrays.copyOf(bytes, bytes.length + 3), 0, length))
+                        .satisfies(FieldCodecsTest::quotesNoData));
     }
 
+    /** The bytes are those of a real value, with another class listed in place of its own. */
     @TestFactory
     Stream<DynamicTest> bytesCannotNameAClassOutsideTheDeclaredType() {
-        String name = Tripwire.class.getName();
-        String listed = new String(Subtypes.line(List.of(Tripwire.class)), UTF_8);
-        Map<String, Type> attempts = Map.of(
-                "{\"%s\":[]}",
+        Map<Type, Object> values = Map.of(
                 Object.class,
-                "{\"%s[]\":[[]]}",
-                Object.class,
-                "[{\"%s\":[]}]",
-                new ValueType<List<Shape>>() {}.type(),
-                listed + "{\"0\":[]}",
-                Object.class,
-                listed + "{\"0[]\":[[]]}",
+                new Decoy(),
                 Serializable.class,
-                listed + "[{\"0\":[]}]",
+                new Decoy[] {new Decoy()},
                 new ValueType<List<Payment>>() {}.type(),
-                listed + "[null,{\"0\":[]}]",
+                List.of(new Decoy()),
                 new ValueType<Map<Trap, Object>>() {}.type(),
-                "[\"%s\"]",
-                new ValueType<Box<Class<?>>>() {}.type(),
-                "[\"%s\",1]",
-                new ValueType<Map<Class<?>, Long>>() {}.type());
-        return attempts.entrySet().stream()
-                .map(attempt -> dynamicTest(attempt.getKey(), () -> {
-                    assertThatExceptionOfType(Refusal.class)
-                            .isThrownBy(() ->
-                                    decode(attempt.getValue(), attempt.getKey().formatted(name)));
+                Collections.singletonMap(null, new Decoy()));
+        FieldCodecs codecs = new FieldCodecs().trusting(List.of(Decoy.class.getName()), Decoy.class.getClassLoader());
+        return values.entrySet().stream()
+                .map(value -> dynamicTest(value.getKey().getTypeName(), () -> {
+                    ValueCodec<Object> codec = codecs.forType(value.getKey());
+                    byte[] real = codec.encode(value.getValue());
+                    byte[] forged = Bytes.concat(
+                            Subtypes.line(List.of(Tripwire.class)),
+                            Arrays.copyOfRange(real, Subtypes.lineLength(real, 0, real.length), real.length));
+
+                    assertThatExceptionOfType(Refusal.class).isThrownBy(() -> codec.decode(forged, 0, forged.length));
                     assertThat(TRIPPED).isFalse();
                 }));
+    }
+
+    @Test
+    void bytesCannotHaveAClassLoadedAsAValue() {
+        byte[] bytes =
+                codec(new ValueType<Box<String>>() {}.type()).encode(new Box<>('"' + Tripwire.class.getName() + '"'));
+
+        assertThatExceptionOfType(Refusal.class)
+                .isThrownBy(
+                        () -> codec(new ValueType<Box<Class<?>>>() {}.type()).decode(bytes, 0, bytes.length))
+                .withMessageContaining("never read");
+        assertThat(TRIPPED).isFalse();
     }
 
     @Test
@@ -527,7 +521,10 @@ final class JsonCodecsTest {
 
     @Test
     void onlyTheGivenBytesAreRead() {
-        assertThat(codec(Long.class).decode("1234".getBytes(UTF_8), 1, 2)).isEqualTo(23L);
+        byte[] bytes = codec(String.class).encode("\ud800");
+
+        assertThat(codec(String.class).decode(Bytes.concat(new byte[] {7}, bytes, bytes), 1, bytes.length))
+                .isEqualTo("\ud800");
     }
 
     @Test
@@ -549,7 +546,9 @@ final class JsonCodecsTest {
 
     interface Trap {}
 
-    static final class Tripwire implements Trap {
+    record Decoy() implements Payment {}
+
+    record Tripwire() implements Trap {
         static {
             TRIPPED.set(true);
         }
@@ -570,9 +569,9 @@ final class JsonCodecsTest {
                 type.getTypeName(),
                 () -> assertThatExceptionOfType(Refusal.class)
                         .as("%s", type)
-                        .isThrownBy(() -> JsonCodecsTest.<Object>codec(type).encode(value))
+                        .isThrownBy(() -> FieldCodecsTest.<Object>codec(type).encode(value))
                         .withMessageContaining(reason)
-                        .satisfies(JsonCodecsTest::quotesNoData));
+                        .satisfies(FieldCodecsTest::quotesNoData));
     }
 
     private static void quotesNoData(Throwable refusal) {
@@ -581,16 +580,11 @@ final class JsonCodecsTest {
 
     /** Decodes with a second codec, as another node would. */
     private static <V> V copy(Type type, V value) {
-        byte[] bytes = JsonCodecsTest.<V>codec(type).encode(value);
-        return JsonCodecsTest.<V>codec(type).decode(bytes, 0, bytes.length);
-    }
-
-    private static Object decode(Type type, String json) {
-        byte[] bytes = json.getBytes(UTF_8);
-        return codec(type).decode(bytes, 0, bytes.length);
+        byte[] bytes = FieldCodecsTest.<V>codec(type).encode(value);
+        return FieldCodecsTest.<V>codec(type).decode(bytes, 0, bytes.length);
     }
 
     private static <V> ValueCodec<V> codec(Type type) {
-        return new JsonCodecs().forType(type);
+        return new FieldCodecs().forType(type);
     }
 }

@@ -8,25 +8,25 @@ import java.util.Objects;
 import tools.jackson.databind.JacksonModule;
 
 /**
- * Values as JSON, made from their fields. Classes need no annotations, constructors or registration, and a declared type
+ * Values as the bytes of their fields. Classes need no annotations, constructors or registration, and a declared type
  * may hold any of its subtypes. Every encoded value is decoded and compared once, and refused if it came back changed.
  */
-public final class JsonCodecs implements ValueCodecs {
+public final class FieldCodecs implements ValueCodecs {
 
     private final Json json;
     private final Trust trust;
 
     /** Takes Jackson modules for the types that their fields do not describe. */
-    public JsonCodecs(JacksonModule... modules) {
+    public FieldCodecs(JacksonModule... modules) {
         this(
                 new Json(List.of(modules)),
                 new Trust(
                         List.of(),
                         Objects.requireNonNullElse(
-                                Thread.currentThread().getContextClassLoader(), JsonCodecs.class.getClassLoader())));
+                                Thread.currentThread().getContextClassLoader(), FieldCodecs.class.getClassLoader())));
     }
 
-    private JsonCodecs(Json json, Trust trust) {
+    private FieldCodecs(Json json, Trust trust) {
         this.json = json;
         this.trust = trust;
     }
@@ -38,12 +38,12 @@ public final class JsonCodecs implements ValueCodecs {
      * @param packages names of packages, or of single classes
      * @param loader finds the subtypes that stored values name
      */
-    public JsonCodecs trusting(List<String> packages, ClassLoader loader) {
-        return new JsonCodecs(json, new Trust(packages, loader));
+    public FieldCodecs trusting(List<String> packages, ClassLoader loader) {
+        return new FieldCodecs(json, new Trust(packages, loader));
     }
 
     @Override
     public <V> ValueCodec<V> forType(Type type) {
-        return new JsonCodec<>(type, json, trust);
+        return new FieldCodec<>(type, json, trust);
     }
 }

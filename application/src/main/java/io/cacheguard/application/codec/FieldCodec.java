@@ -4,20 +4,17 @@ import com.google.common.primitives.Bytes;
 import io.cacheguard.domain.codec.ValueCodec;
 import java.lang.reflect.Type;
 import java.util.List;
-import tools.jackson.core.JsonParser;
 
-/** The codec of one declared type. Its bytes are JSON, after a line that lists the {@link Subtypes} if there are any. */
-final class JsonCodec<V> implements ValueCodec<V> {
+/** The codec of one declared type. Its bytes are those of the root {@link Slot}, after a line that lists the {@link Subtypes} if there are any. */
+final class FieldCodec<V> implements ValueCodec<V> {
 
-    private final Json json;
     private final String schema;
     private final Subtypes subtypes;
     private final Slot root;
 
-    JsonCodec(Type type, Json json, Trust trust) {
+    FieldCodec(Type type, Json json, Trust trust) {
         TypeShape shape = new TypeShape(type);
-        this.json = json;
-        this.schema = "json fields\n" + shape.describe();
+        this.schema = "fields of " + JdkValues.NAMED + '\n' + shape.describe();
         this.subtypes = new Subtypes(shape, trust);
         this.root = new Forms(json, subtypes).slot(json.types().constructType(type));
     }
@@ -30,9 +27,10 @@ final class JsonCodec<V> implements ValueCodec<V> {
     @Override
     public byte[] encode(V value) {
         try {
-            Writing writing = new Writing(root, value, subtypes);
-            byte[] body = json.write(writing);
-            byte[] bytes = writing.listed().isEmpty() ? body : Bytes.concat(Subtypes.line(writing.listed()), body);
+            Writing out = new Writing();
+            root.write(value, out);
+            byte[] bytes =
+                    out.listed.isEmpty() ? out.toBytes() : Bytes.concat(Subtypes.line(out.listed), out.toBytes());
             RoundTrip.check(value, decode(bytes, 0, bytes.length));
             return bytes;
         } catch (RuntimeException | LinkageError | StackOverflowError e) {
@@ -54,9 +52,10 @@ final class JsonCodec<V> implements ValueCodec<V> {
                 ? List.of()
                 : subtypes.listedIn(bytes, offset, line)
                         .orElseThrow(() -> new Refusal("it names a class that is unknown or different here"));
-        try (JsonParser parser = json.parser(bytes, offset + line, length - line)) {
-            Object value = root.readNext(new Reading(parser, subtypes, listed));
-            if (value == null || parser.nextToken() != null) {
+        try {
+            Reading in = new Reading(bytes, offset + line, length - line, listed);
+            Object value = root.read(in);
+            if (value == null || !in.isAtEnd()) {
                 throw Refusal.malformed();
             }
             return (V) value;
