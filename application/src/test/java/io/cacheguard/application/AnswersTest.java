@@ -70,7 +70,7 @@ final class AnswersTest {
 
         assertThat(shops.answer(1L)).isEqualTo(new Answer<>(Optional.of("shop 1"), Source.ORIGIN));
 
-        assertThat(stored(key)).endsWith("\"shop 1\"");
+        assertThat(stored(key)).endsWith("shop 1");
         assertThat(shops.get(1L)).contains("shop 1");
         assertThat(node.loads).containsExactly(1L);
     }

@@ -16,9 +16,12 @@ import java.time.OffsetDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
+import java.util.BitSet;
 import java.util.Date;
+import java.util.GregorianCalendar;
 import java.util.List;
 import java.util.Optional;
+import java.util.TimeZone;
 import java.util.UUID;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
@@ -62,6 +65,9 @@ record ScalarForm<T>(Class<T> type, BiConsumer<Writing, T> writer, Function<Read
             new ScalarForm<>(OffsetDateTime.class, ScalarForm::offset, ScalarForm::offset),
             new ScalarForm<>(
                     ZonedDateTime.class, ScalarForm::zoned, in -> offset(in).atZoneSameInstant(ZoneId.of(in.text()))),
+            new ScalarForm<>(
+                    BitSet.class, (out, bits) -> out.block(bits.toByteArray()), in -> BitSet.valueOf(in.block())),
+            new ScalarForm<>(GregorianCalendar.class, ScalarForm::calendar, ScalarForm::calendar),
             new ScalarForm<>(Date.class, ScalarForm::date, in -> new Date(in.number())),
             new ScalarForm<>(java.sql.Date.class, ScalarForm::date, in -> new java.sql.Date(in.number())),
             new ScalarForm<>(Time.class, ScalarForm::date, in -> new Time(in.number())),
@@ -147,6 +153,21 @@ record ScalarForm<T>(Class<T> type, BiConsumer<Writing, T> writer, Function<Read
     private static void zoned(Writing out, ZonedDateTime at) {
         offset(out, at.toOffsetDateTime());
         out.text(at.getZone().getId());
+    }
+
+    private static void calendar(Writing out, GregorianCalendar calendar) {
+        out.text(calendar.getTimeZone().getID());
+        out.number(calendar.getTimeInMillis());
+        out.number(calendar.getFirstDayOfWeek());
+        out.number(calendar.getMinimalDaysInFirstWeek());
+    }
+
+    private static GregorianCalendar calendar(Reading in) {
+        GregorianCalendar calendar = new GregorianCalendar(TimeZone.getTimeZone(in.text()));
+        calendar.setTimeInMillis(in.number());
+        calendar.setFirstDayOfWeek(in.integer());
+        calendar.setMinimalDaysInFirstWeek(in.integer());
+        return calendar;
     }
 
     private static void date(Writing out, Date at) {

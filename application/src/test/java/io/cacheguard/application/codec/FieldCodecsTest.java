@@ -69,6 +69,7 @@ import java.time.ZonedDateTime;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
@@ -77,6 +78,7 @@ import java.util.Date;
 import java.util.Deque;
 import java.util.EnumMap;
 import java.util.EnumSet;
+import java.util.GregorianCalendar;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
@@ -108,9 +110,11 @@ import org.junit.jupiter.api.TestFactory;
 import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.JsonParser;
 import tools.jackson.databind.DeserializationContext;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.SerializationContext;
 import tools.jackson.databind.ValueDeserializer;
 import tools.jackson.databind.ValueSerializer;
+import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.module.SimpleModule;
 
 @SuppressWarnings({"JavaUtilDate", "JdkObsolete", "IdentityHashMapUsage"}) // Applications do cache these.
@@ -314,6 +318,7 @@ final class FieldCodecsTest {
                 equal(Circle.class, new Circle(1)),
                 equal(new ValueType<Box<Optional<Shape>>>() {}, new Box<>(Optional.of(new Square(1)))),
                 equal(new ValueType<List<Result<Person>>>() {}, List.of(new Ok<>(ANN), new Failed<>("gone"))),
+                equal(JsonNode.class, JsonMapper.shared().readTree("{\"a\":[1,2.5,true,null,\"b\",{}]}")),
                 equal(Payment.class, new Card("1234")),
                 equal(new ValueType<List<Number>>() {}, List.of(1, 1L, 1f, 1d, (short) 1, BigDecimal.ONE)),
                 equal(Object.class, 1L),
@@ -353,6 +358,8 @@ final class FieldCodecsTest {
                         UTF_8,
                         TimeZone.getTimeZone(BERLIN),
                         TimeUnit.DAYS,
+                        BitSet.valueOf(new long[] {5}),
+                        new GregorianCalendar(TimeZone.getTimeZone(BERLIN), Locale.GERMANY),
                         new int[] {1},
                         new byte[] {1},
                         new long[][] {{1}},

@@ -14,12 +14,14 @@ import io.cacheguard.domain.ValueType;
 import io.cacheguard.domain.codec.ValueCodec;
 import java.io.Serializable;
 import java.lang.reflect.Type;
+import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -87,6 +89,30 @@ final class SubtypesTest {
         @Override
         public int hashCode() {
             return Long.hashCode(id);
+        }
+    }
+
+    /** Like Hibernate's collections, it says that it has yet to be loaded. */
+    static final class EndlessAssociation extends AbstractList<Object> {
+        private final AtomicInteger loads;
+
+        EndlessAssociation(AtomicInteger loads) {
+            this.loads = loads;
+        }
+
+        public boolean wasInitialized() {
+            return false;
+        }
+
+        @Override
+        public Object get(int index) {
+            loads.incrementAndGet();
+            return new EndlessAssociation(loads);
+        }
+
+        @Override
+        public int size() {
+            return 1;
         }
     }
 
@@ -180,6 +206,16 @@ final class SubtypesTest {
             assertThat(member.friends.containsAll(club)).isTrue();
             assertThat(member.friends).allMatch(friend -> friend == copy.get((int) friend.id));
         });
+    }
+
+    @Test
+    void lazyCollectionsThatLeadToEverMoreAreRefusedAfterAFewLoads() {
+        AtomicInteger loads = new AtomicInteger();
+
+        assertThatExceptionOfType(Refusal.class)
+                .isThrownBy(() -> STRICT.forType(Object.class).encode(new EndlessAssociation(loads)))
+                .withMessageContaining("lazy collections");
+        assertThat(loads).hasValue(3);
     }
 
     private static <V> V copy(FieldCodecs codecs, Type type, V value) {
