@@ -3,7 +3,7 @@ package io.cacheguard.application.codec;
 import com.fasterxml.jackson.annotation.JsonAutoDetect.Visibility;
 import com.fasterxml.jackson.annotation.JsonFormat;
 import com.fasterxml.jackson.annotation.PropertyAccessor;
-import java.io.OutputStream;
+import java.io.ByteArrayOutputStream;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonGenerator;
@@ -77,7 +77,7 @@ final class Json {
         if (modulesOnly == null || type.isContainerType() || type.isEnumType()) {
             return false;
         }
-        try (JsonGenerator unused = modulesOnly.createGenerator(OutputStream.nullOutputStream())) {
+        try (JsonGenerator unused = modulesOnly.createGenerator(new ByteArrayOutputStream())) {
             return !(((SerializationContext) unused.objectWriteContext()).findValueSerializer(type)
                     instanceof NullSerializer);
         }

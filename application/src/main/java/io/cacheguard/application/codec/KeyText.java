@@ -2,13 +2,11 @@ package io.cacheguard.application.codec;
 
 import io.cacheguard.application.codec.TextKeys.Tuple;
 import io.cacheguard.domain.CacheKey;
-import java.io.File;
 import java.lang.reflect.Array;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.net.URI;
 import java.nio.charset.Charset;
-import java.nio.file.Path;
 import java.sql.Timestamp;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -183,8 +181,8 @@ final class KeyText {
                                     ")")));
         } else if (part instanceof URI uri) {
             named("URI:", inOneCase(uri));
-        } else if (part instanceof Path || part instanceof File || part instanceof Charset) {
-            named(part instanceof Path ? "Path:" : part instanceof File ? "File:" : "Charset:", part.toString());
+        } else if (part instanceof Charset charset) {
+            named("Charset:", charset.name());
         } else if (part instanceof Map.Entry<?, ?> entry) {
             inOrder("Entry[", Arrays.asList(entry.getKey(), entry.getValue()), ']');
         } else if (part instanceof Collection<?> view) {

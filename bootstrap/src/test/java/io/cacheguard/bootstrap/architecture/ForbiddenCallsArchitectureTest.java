@@ -16,9 +16,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** What main code may not do. An access is a call, a method reference or the use of a field. */
 final class ForbiddenCallsArchitectureTest {
 
-    /** Exceptions, URIs and streams in memory do no I/O. */
+    /** Exceptions, URIs, SQL dates and streams in memory do no I/O. */
     private static final String IO_TYPES =
-            "(?!.*Exception$|java\\.net\\.URI$|java\\.io\\.(Serial|ByteArray|String|Closeable))"
+            "(?!.*Exception$|java\\.net\\.URI$|java\\.sql\\.(Date|Time|Timestamp)$|java\\.io\\.(Serial|ByteArray|String|Closeable))"
                     + "(java\\.(io|net|sql|rmi|nio\\.file|nio\\.channels)|javax\\.(net|sql)|com\\.google\\.common\\.io)\\..*"
                     + "|java\\.lang\\.Process.*";
 
