@@ -49,6 +49,15 @@ have_mariadb() {
   have mariadb-install-db && { have mariadbd || have /usr/sbin/mariadbd; }
 }
 
+# Looks where the console test's Browser does.
+have_chromium() {
+  local program
+  for program in chromium chromium-browser google-chrome '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome'; do
+    have "$program" && return 0
+  done
+  return 1
+}
+
 require_redis() {
   have_redis || install_server Redis redis-server redis redis-server
   have_redis || fail "redis-server and redis-cli are still not on the PATH."
@@ -63,6 +72,13 @@ require_postgres() {
 require_mariadb() {
   have_mariadb || install_server MariaDB mariadb-server mariadb
   have_mariadb || fail "mariadbd and mariadb-install-db are still not on the PATH."
+}
+
+# The console is tested in a browser. conda-forge has no Chromium.
+require_chromium() {
+  have_chromium || install_server Chromium chromium google-chrome
+  have chromedriver || install_server ChromeDriver chromium-driver chromedriver
+  { have_chromium && have chromedriver; } || fail "chromium and chromedriver are still not on the PATH."
 }
 
 # install_server NAME APT_PACKAGE HOMEBREW_FORMULA [CONDA_PACKAGE]
@@ -91,7 +107,7 @@ install_server() {
 
 # install_with_apt NAME PACKAGE env|sudo
 install_with_apt() {
-  say "$1 is missing. Installing $2 with apt, which may also start it as a system service that CacheGuard does not use."
+  say "$1 is missing. Installing $2 with apt. If that starts a system service, CacheGuard does not use it."
   "$3" apt-get update -qq
   "$3" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends "$2"
 }

@@ -26,7 +26,7 @@ enum Drill {
         }
     },
 
-    AVALANCHE("Avalanche", "100 keys are cached together for 1 s, and expire under 500 reads a second.") {
+    AVALANCHE("Avalanche", "100 keys are cached together for a second, and expire under 500 reads a second.") {
         @Override
         void play(Trial trial) {
             int keys = 100;
