@@ -68,7 +68,10 @@ final class SetNxLocks implements LockProvider {
     public void close() {
         closed = true;
         stopRenewing.run();
-        held.forEach(Lock::release);
+        held.forEach(lock -> {
+            lock.lose();
+            lock.release();
+        });
     }
 
     private void renew() {

@@ -8,7 +8,6 @@ import static org.junit.jupiter.api.Assertions.assertTimeout;
 import io.cacheguard.domain.lock.HeldLock;
 import io.cacheguard.domain.lock.LockProvider;
 import io.cacheguard.testkit.contract.DistributedLockContract;
-import io.cacheguard.testkit.server.FaultProxy;
 import io.cacheguard.testkit.server.Ports;
 import io.cacheguard.testkit.server.RedisServer;
 import java.time.Duration;
@@ -116,19 +115,6 @@ class RedissonLocksTest extends DistributedLockContract {
         a.close();
 
         assertThat(node().tryLock(names).toCompletableFuture().join()).hasSize(50);
-    }
-
-    @Test
-    void closingDoesNotWaitForAServerThatDoesNotAnswer() {
-        try (FaultProxy link = FaultProxy.to(port())) {
-            LockProvider a = closedAfterTest(open(namespace, link.port()));
-            HeldLock lock = tryLock(a, "k").orElseThrow();
-            link.stall();
-
-            assertTimeout(Duration.ofSeconds(4), a::close);
-
-            assertThat(lock.lost()).isCompleted();
-        }
     }
 
     @Test

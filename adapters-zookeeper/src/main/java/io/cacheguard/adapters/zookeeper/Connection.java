@@ -24,13 +24,15 @@ final class Connection implements AutoCloseable {
 
     private final int servers;
     private final CuratorFramework curator;
+    private final Access access;
     private final Runnable whenBroken;
     private final CompletableFuture<Void> firstConnected = new CompletableFuture<>();
     private volatile @Nullable Session session;
     private volatile boolean connected;
     private volatile boolean closed;
 
-    Connection(String connectString, Duration sessionTimeout, Runnable whenBroken) {
+    Connection(String connectString, Duration sessionTimeout, Access access, Runnable whenBroken) {
+        this.access = access;
         this.servers = countServers(connectString);
         this.whenBroken = whenBroken;
         int timeout = Math.toIntExact(sessionTimeout.toMillis());
@@ -90,7 +92,8 @@ final class Connection implements AutoCloseable {
         // It bounds the requests that block, of which closing is the only one.
         config.setProperty(ZKClientConfig.ZOOKEEPER_REQUEST_TIMEOUT, Integer.toString(CLOSE_LIMIT_MILLIS));
         ZooKeeper handle = new ZooKeeper(address, timeout, watcher, readOnly, config);
-        session = new Session(handle);
+        access.signIn(handle);
+        session = new Session(handle, access);
         return handle;
     }
 

@@ -21,8 +21,11 @@ record LockPath(String bucket, String hash) {
 
     private static final int HASH_BYTES = 16;
 
+    /** The parent of every application's locks. */
+    static final String SHARED = "/cacheguard";
+
     static String root(String namespace) {
-        return "/cacheguard/" + URLEncoder.encode(namespace, UTF_8) + ":locks";
+        return SHARED + "/" + URLEncoder.encode(namespace, UTF_8) + ":locks";
     }
 
     static LockPath of(String root, String name) {

@@ -2,7 +2,6 @@ package io.cacheguard.adapters.zookeeper;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
-import static org.apache.zookeeper.ZooDefs.Ids.OPEN_ACL_UNSAFE;
 
 import io.cacheguard.domain.BackendException;
 import java.util.List;
@@ -26,8 +25,10 @@ final class Session {
     private static final int ANY_VERSION = -1;
 
     private final ZooKeeper handle;
+    private final Access access;
 
-    Session(ZooKeeper handle) {
+    Session(ZooKeeper handle, Access access) {
+        this.access = access;
         this.handle = handle;
     }
 
@@ -57,13 +58,17 @@ final class Session {
                 });
     }
 
-    /** Lists a node's children: none, if it does not exist. */
+    /** Lists a node's children: none, if it does not exist or is another user's, who lets nobody add one either. */
     CompletableFuture<List<String>> children(String path) {
         CompletableFuture<List<String>> listed = new CompletableFuture<>();
         handle.getChildren(
                 path,
                 false,
-                (code, at, context, children) -> settle(listed, code, path, children == null ? List.of() : children),
+                (code, at, context, children) -> settle(
+                        listed,
+                        code == Code.NOAUTH.intValue() ? Code.OK.intValue() : code,
+                        path,
+                        children == null ? List.of() : children),
                 null);
         return listed;
     }
@@ -87,7 +92,7 @@ final class Session {
         handle.create(
                 path,
                 NO_DATA,
-                OPEN_ACL_UNSAFE,
+                access.aclOf(path),
                 mode,
                 (code, at, context, name) -> answered.complete(Code.get(code)),
                 null);

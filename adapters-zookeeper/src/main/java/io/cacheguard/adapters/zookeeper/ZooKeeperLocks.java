@@ -39,10 +39,11 @@ public final class ZooKeeperLocks implements LockProvider {
     private final String root;
     private final Connection connection;
 
-    private ZooKeeperLocks(String connectString, String namespace, Duration holdTime) {
+    private ZooKeeperLocks(String connectString, String namespace, Duration holdTime, Access access) {
         this.connectString = connectString;
         this.root = LockPath.root(namespace);
-        this.connection = new Connection(connectString, holdTime, () -> contenders.forEach(Contender::disconnected));
+        this.connection =
+                new Connection(connectString, holdTime, access, () -> contenders.forEach(Contender::disconnected));
     }
 
     /**
@@ -55,11 +56,24 @@ public final class ZooKeeperLocks implements LockProvider {
      * @throws IllegalArgumentException if a setting is malformed
      */
     public static ZooKeeperLocks connect(String connectString, String namespace, Duration holdTime) {
+        return connect(connectString, namespace, holdTime, Access.OPEN);
+    }
+
+    /**
+     * Like {@link #connect(String, String, Duration)}, signed in with ZooKeeper's {@code digest} scheme. Only clients with
+     * the same user and password can see, add or delete the namespace's locks.
+     */
+    public static ZooKeeperLocks connect(
+            String connectString, String namespace, Duration holdTime, String username, String password) {
+        return connect(connectString, namespace, holdTime, Access.digest(username, password));
+    }
+
+    private static ZooKeeperLocks connect(String connectString, String namespace, Duration holdTime, Access access) {
         if (holdTime.compareTo(SHORTEST_HOLD_TIME) < 0 || holdTime.compareTo(LONGEST_HOLD_TIME) > 0) {
             throw new IllegalArgumentException("holdTime must be between 100 ms and a day, but is " + holdTime);
         }
         ZooKeeperLocks locks =
-                new ZooKeeperLocks(connectString.strip(), Settings.name("namespace", namespace), holdTime);
+                new ZooKeeperLocks(connectString.strip(), Settings.name("namespace", namespace), holdTime, access);
         locks.connection
                 .open()
                 .thenCompose(connected -> locks.warmUp())

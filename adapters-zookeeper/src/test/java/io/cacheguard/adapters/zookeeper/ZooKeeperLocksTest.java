@@ -65,6 +65,11 @@ class ZooKeeperLocksTest extends DistributedLockContract {
     }
 
     @Override
+    protected LockProvider openPatient(int port) {
+        return connect(port, LONG_SESSION);
+    }
+
+    @Override
     protected long footprint(String namespace) {
         try {
             return observer.getZookeeperClient().getZooKeeper().getAllChildrenNumber(LockPath.root(namespace));
@@ -180,19 +185,6 @@ class ZooKeeperLocksTest extends DistributedLockContract {
     }
 
     @Test
-    void closingDoesNotWaitForAServerThatDoesNotAnswer() {
-        try (FaultProxy link = FaultProxy.to(port())) {
-            LockProvider a = patientNode(link.port());
-            HeldLock lock = tryLock(a, "k").orElseThrow();
-            link.stall();
-
-            assertTimeout(Duration.ofSeconds(4), a::close);
-
-            assertThat(lock.lost()).isCompleted();
-        }
-    }
-
-    @Test
     void aRefusedConnectionIsNotWaitedFor() {
         assertTimeout(Duration.ofSeconds(3), () -> patientNode(Ports.free()));
     }
@@ -240,7 +232,7 @@ class ZooKeeperLocksTest extends DistributedLockContract {
     }
 
     private LockProvider patientNode(int port) {
-        return closedAfterTest(connect(port, LONG_SESSION));
+        return closedAfterTest(openPatient(port));
     }
 
     private LockProvider connect(int port, Duration holdTime) {

@@ -4,6 +4,7 @@ import static io.cacheguard.testkit.contract.Contracts.done;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assertions.assertTimeout;
 
 import io.cacheguard.domain.BackendException;
 import io.cacheguard.domain.lock.HeldLock;
@@ -31,6 +32,11 @@ public abstract class DistributedLockContract extends LockProviderContract {
 
     /** Returns a provider with {@link #HOLD_TIME} for the backend at that port: ready for use, if the backend is up. */
     protected abstract LockProvider open(String namespace, int port);
+
+    /** Returns a provider that waits long for a silent backend, if that depends on its hold time. */
+    protected LockProvider openPatient(int port) {
+        return open(namespace, port);
+    }
 
     @Override
     protected final LockProvider open(String namespace) {
@@ -124,6 +130,19 @@ public abstract class DistributedLockContract extends LockProviderContract {
                         .filteredOn(thread -> !thread.getName()
                                 .matches("ForkJoinPool.*|CompletableFutureDelayScheduler|awaitility.*"))
                         .isSubsetOf(before));
+    }
+
+    @Test
+    void closingDoesNotWaitForAServerThatDoesNotAnswer() {
+        try (FaultProxy link = FaultProxy.to(port())) {
+            LockProvider a = closedAfterTest(openPatient(link.port()));
+            HeldLock lock = tryLock(a, "k").orElseThrow();
+            link.stall();
+
+            assertTimeout(Duration.ofSeconds(4), a::close);
+
+            assertThat(lock.lost()).isCompleted();
+        }
     }
 
     private LockProvider nodeBehind(FaultProxy link) {

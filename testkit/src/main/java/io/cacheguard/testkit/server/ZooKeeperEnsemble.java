@@ -21,7 +21,7 @@ public final class ZooKeeperEnsemble implements AutoCloseable {
         long ticks = Math.max(2, PEER_TIMEOUT.dividedBy(tick));
         String peers = IntStream.rangeClosed(1, SERVERS)
                 .mapToObj(id -> "server.%s=127.0.0.1:%s:%s\n".formatted(id, Ports.free(), Ports.free()))
-                .collect(joining("", "initLimit=%s\nsyncLimit=%s\n".formatted(2 * ticks, ticks), ""));
+                .collect(joining("", "forceSync=no\ninitLimit=%s\nsyncLimit=%s\n".formatted(2 * ticks, ticks), ""));
         this.servers = IntStream.rangeClosed(1, SERVERS)
                 .mapToObj(id -> new ZooKeeperServer(tick, id, peers))
                 .toList();
