@@ -36,10 +36,11 @@ import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactor
 final class Client implements AutoCloseable {
 
     /** A connection that is silent for this long is taken for half-open. Callers have given up much earlier. */
-    private static final Duration SILENCE_LIMIT = Duration.ofSeconds(3);
+    static final Duration SILENCE_LIMIT = Duration.ofSeconds(3);
 
     private static final Duration LONGEST_RECONNECT_DELAY = Duration.ofMillis(500);
     private static final Duration TOPOLOGY_REFRESH = Duration.ofSeconds(5);
+    private static final Duration QUICKEST_TOPOLOGY_REFRESH = Duration.ofSeconds(1);
     private static final int MAX_QUEUED_COMMANDS = 100_000;
 
     /** An open connection and its commands. */
@@ -85,6 +86,12 @@ final class Client implements AutoCloseable {
 
     @Override
     public void close() {
+        // The factory would wait without limit, and a Cluster client that has lost a node may never finish.
+        factory.getRequiredNativeClient()
+                .shutdownAsync(0, 2, SECONDS)
+                .orTimeout(2, SECONDS)
+                .exceptionally(endsWithItsThread -> null)
+                .join();
         factory.destroy();
         resources.shutdown(0, 2, SECONDS).awaitUninterruptibly(3, SECONDS);
         ioThread.shutdown(0, 2, SECONDS).awaitUninterruptibly(3, SECONDS);
@@ -131,7 +138,8 @@ final class Client implements AutoCloseable {
                         .connectTimeout(SILENCE_LIMIT)
                         .keepAlive(true)
                         .build())
-                .timeoutOptions(TimeoutOptions.enabled())
+                // On a Cluster, the connection's own timeout is not applied to commands without a key, such as PING.
+                .timeoutOptions(TimeoutOptions.enabled(SILENCE_LIMIT))
                 .build();
         return settings.isClusterAware()
                 ? ClusterClientOptions.builder(options)
@@ -139,6 +147,7 @@ final class Client implements AutoCloseable {
                         .disconnectedBehavior(ClientOptions.DisconnectedBehavior.ACCEPT_COMMANDS)
                         .topologyRefreshOptions(ClusterTopologyRefreshOptions.builder()
                                 .enablePeriodicRefresh(TOPOLOGY_REFRESH)
+                                .adaptiveRefreshTriggersTimeout(QUICKEST_TOPOLOGY_REFRESH)
                                 .build())
                         .build()
                 : options;

@@ -23,10 +23,12 @@ final class KeyLayout {
 
     private final String prefix;
     private final int database;
+    private final boolean cluster;
 
-    KeyLayout(String namespace, int database) {
+    KeyLayout(String namespace, int database, boolean cluster) {
         this.prefix = "cacheguard:" + escape(namespace, true) + ':';
         this.database = database;
+        this.cluster = cluster;
     }
 
     byte[] entry(CacheKey key) {
@@ -53,8 +55,9 @@ final class KeyLayout {
         return prefix + database + ":announcements";
     }
 
+    /** A Cluster client publishes through the shard of the channel's name, and only the roster's has to be up. */
     String acknowledgements(String address) {
-        return prefix + database + ":acknowledgements:" + address;
+        return prefix + database + ":acknowledgements:" + address + (cluster ? '{' + prefix + "roster}" : "");
     }
 
     private byte[] tagged(CacheKey key, String end) {

@@ -32,6 +32,9 @@ import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 /**
  * One connection for commands and one for messages. Lettuce restores them when they break; this class makes them when
  * Redis was down at the start, and replaces them when they fall silent. Without them, commands fail at once.
+ *
+ * <p>On a Cluster, one silent server is no reason to do without the others: the connections stay in use until new ones
+ * are there.
  */
 final class Link implements AutoCloseable {
 
@@ -46,12 +49,13 @@ final class Link implements AutoCloseable {
     private final Runnable disconnected;
     private final ScheduledExecutorService upkeep;
     private final AtomicReference<@Nullable Connections> connections = new AtomicReference<>();
+    private volatile @Nullable Connections suspect;
     private volatile BackendException notConnected = new BackendException("Not connected to Redis");
 
     /**
      * Returns once the first attempt to connect has ended, either way.
      *
-     * @param disconnected called between the last reply from one server and the first from the next
+     * @param disconnected called between the last reply from one master and the first from the next, except on a Cluster
      */
     Link(Client client, Map<String, Consumer<byte[]>> channels, Runnable disconnected) {
         this.disconnected = disconnected;
@@ -59,11 +63,12 @@ final class Link implements AutoCloseable {
         this.channels = channels;
         CustomizableThreadFactory threads = new CustomizableThreadFactory("cacheguard-redis-");
         threads.setDaemon(true);
-        this.upkeep = Executors.newSingleThreadScheduledExecutor(threads);
+        // Connecting may block one thread for seconds, while locks are renewed on the other.
+        this.upkeep = Executors.newScheduledThreadPool(2, threads);
         CompletableFuture.runAsync(this::connect, upkeep)
+                .thenRun(() -> repeat(CONNECT_EVERY, this::connect))
                 .completeOnTimeout(null, FIRST_CONNECT_LIMIT.toMillis(), MILLISECONDS)
                 .join();
-        repeat(CONNECT_EVERY, this::connect);
         repeat(PING_EVERY, this::ping);
     }
 
@@ -73,13 +78,6 @@ final class Link implements AutoCloseable {
 
     /** Sends a command. Whatever goes wrong fails the stage with a {@link BackendException}. */
     <T> CompletionStage<T> send(Function<RedisClusterAsyncCommands<byte[], byte[]>, CompletionStage<T>> command) {
-        // On a Cluster, one silent shard is no reason to drop the others.
-        return send(command, !cluster());
-    }
-
-    /** @param vital whether silence on this command's connection makes the whole link useless */
-    <T> CompletionStage<T> send(
-            Function<RedisClusterAsyncCommands<byte[], byte[]>, CompletionStage<T>> command, boolean vital) {
         Connections used = connections.get();
         if (used == null) {
             return failedFuture(notConnected);
@@ -89,8 +87,8 @@ final class Link implements AutoCloseable {
                     failure instanceof CompletionException && failure.getCause() != null ? failure.getCause() : failure;
             // A master that was demoted may keep its connections, while its address already leads to the new one.
             boolean demoted = String.valueOf(cause.getMessage()).contains("READONLY");
-            if (demoted || (vital && cause instanceof RedisCommandTimeoutException)) {
-                drop(used);
+            if (demoted || cause instanceof RedisCommandTimeoutException) {
+                replace(used);
             }
             throw new BackendException("A Redis command failed", cause);
         });
@@ -113,17 +111,22 @@ final class Link implements AutoCloseable {
     }
 
     private void connect() {
-        if (connections.get() != null) {
+        Connections current = connections.get();
+        if (current != null && !current.equals(suspect)) {
             return;
         }
         try {
             StatefulRedisPubSubConnection<byte[], byte[]> messages = client.connectSubscriber();
             try {
                 subscribe(messages);
-                connections.set(new Connections(watched(client.connect()), messages));
+                Client.Connection commands = client.connect();
+                connections.set(new Connections(cluster() ? commands : watched(commands), messages));
             } catch (RuntimeException e) {
                 messages.close();
                 throw e;
+            }
+            if (current != null) {
+                retire(current);
             }
         } catch (RuntimeException e) {
             notConnected =
@@ -137,7 +140,7 @@ final class Link implements AutoCloseable {
         if (used != null) {
             used.messages().async().ping().exceptionally(failure -> {
                 if (failure instanceof RedisCommandTimeoutException) {
-                    drop(used);
+                    replace(used);
                 }
                 return null;
             });
@@ -169,10 +172,21 @@ final class Link implements AutoCloseable {
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // A connection that will not close is as good as closed.
-    private void drop(Connections silent) {
-        if (connections.compareAndSet(silent, null)) {
+    private void replace(Connections silent) {
+        if (cluster()) {
+            if (silent.equals(connections.get())) {
+                suspect = silent;
+            }
+        } else if (connections.compareAndSet(silent, null)) {
             silent.commands().handle().closeAsync();
             silent.messages().closeAsync();
         }
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // As above.
+    private void retire(Connections replaced) {
+        replaced.messages().closeAsync();
+        // By then, each command that is on its way has been answered or has timed out.
+        upkeep.schedule(replaced.commands().handle()::closeAsync, Client.SILENCE_LIMIT.toMillis(), MILLISECONDS);
     }
 }

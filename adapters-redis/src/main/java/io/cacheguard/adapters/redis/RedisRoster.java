@@ -16,15 +16,17 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One node's access to the roster, which is one Redis key so that it is evicted whole or not at all. */
 final class RedisRoster implements Roster {
 
-    private static final Script RENEW = Script.load("roster", "renew");
-    private static final Script ANNOUNCE = Script.load("roster", "announce");
-    private static final Script MARK = Script.load("roster", "mark");
+    private static final Script RENEW = Script.load("server", "roster", "renew");
+    private static final Script ANNOUNCE = Script.load("server", "roster", "announce");
+    private static final Script MARK = Script.load("server", "roster", "mark");
     private static final long LEAVE = -1;
 
     /** Has no equality, so that a lane never lets two writers share one marking. */
@@ -40,6 +42,8 @@ final class RedisRoster implements Roster {
     private final Link link;
     private final KeyLayout layout;
     private final Inbox inbox;
+    private final RosterListener listener;
+    private final AtomicReference<@Nullable Long> lastRoster = new AtomicReference<>();
     private final String node;
     private final Lane<Slot, Marking> markings;
     private final Lane<Slot, Marking> readings;
@@ -49,6 +53,7 @@ final class RedisRoster implements Roster {
         this.link = link;
         this.layout = layout;
         this.inbox = inbox;
+        this.listener = listener;
         this.node = inbox.add(listener);
         this.markings = new Lane<>(link, slot -> layout.roster(), slots -> sendMarks(slots, true));
         this.readings = new Lane<>(link, slot -> layout.roster(), slots -> sendMarks(slots, false));
@@ -109,14 +114,14 @@ final class RedisRoster implements Roster {
                 .arg(leaseMicros)
                 .arg(applied.roster())
                 .arg(applied.number());
-        return link.send(call.command(), /* vital= */ true);
+        return send(call);
     }
 
     private CompletionStage<List<Marking>> sendMarks(List<Slot> slots, boolean move) {
         Script.Call call = call(MARK).arg(move ? 1 : 0);
         slots.forEach(slot -> call.arg(slot.index));
-        return call.sendOn(link)
-                .thenApply(reply -> rows(reply)
+        return send(call)
+                .thenApply(reply -> rows(reply.get(1))
                         .map(row -> new Marking((Long) row.get(0), (Long) row.get(1)))
                         .toList());
     }
@@ -125,10 +130,10 @@ final class RedisRoster implements Roster {
         Script.Call call =
                 call(ANNOUNCE).arg(LOG_SIZE).arg(layout.announcements()).arg(node);
         batch.forEach(notice -> call.arg(notice.cache()).arg(RosterMessages.hashes(notice)));
-        return call.sendOn(link).thenApply(reply -> {
-            List<Announcement> made = announcements(reply.get(2));
-            List<Member> members = members(reply.get(1), made.get(0).position().roster());
-            Optional<Duration> age = Optional.of(micros(reply.get(0)));
+        return send(call).thenApply(reply -> {
+            List<Announcement> made = announcements(reply.get(3));
+            List<Member> members = members(reply.get(2), (Long) reply.get(0));
+            Optional<Duration> age = Optional.of(micros(reply.get(1)));
             return made.stream()
                     .map(announcement -> new Announced(announcement, members, age))
                     .toList();
@@ -137,6 +142,20 @@ final class RedisRoster implements Roster {
 
     private Script.Call call(Script script) {
         return script.call().key(layout.roster());
+    }
+
+    /** On a Cluster the roster can change servers while no connection breaks. Each server begins a roster of its own. */
+    private CompletionStage<List<Object>> send(Script.Call call) {
+        return call.sendOn(link).thenApply(reply -> {
+            if (link.cluster()) {
+                Long roster = (Long) reply.get(0);
+                Long last = lastRoster.getAndSet(roster);
+                if (last != null && !last.equals(roster)) {
+                    listener.disconnected();
+                }
+            }
+            return reply;
+        });
     }
 
     private static List<Member> members(Object reply, long roster) {

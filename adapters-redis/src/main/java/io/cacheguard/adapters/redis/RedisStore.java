@@ -1,6 +1,8 @@
 package io.cacheguard.adapters.redis;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import io.cacheguard.domain.CacheKey;
 import io.cacheguard.domain.Settings;
@@ -15,6 +17,7 @@ import io.cacheguard.domain.store.Fill;
 import io.cacheguard.domain.store.Ticket;
 import io.cacheguard.domain.time.Ticker;
 import io.lettuce.core.RedisURI;
+import io.lettuce.core.cluster.api.async.RedisClusterAsyncCommands;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -34,23 +37,27 @@ import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactor
  */
 public final class RedisStore implements CacheStore {
 
-    private static final Script CLAIM = Script.load("claim");
-    private static final Script FILL = Script.load("fill");
+    private static final Script STAMPED_READ = Script.load("server", "stamped", "read");
     private static final byte[] NOTHING = {};
 
     private final KeyLayout layout;
     private final Inbox inbox = new Inbox();
     private final Nonces nonces = new Nonces();
     private final Link link;
+    private final Script claimScript;
+    private final Script fillScript;
     private final Lane<CacheKey, Optional<byte[]>> reads;
     private final Lane<Claim, Claimed> claims;
     private final Lane<Fill, Boolean> fills;
     private final Lane<CacheKey, Boolean> revocations;
 
     private RedisStore(LettuceConnectionFactory settings, String namespace) {
-        layout = new KeyLayout(Settings.name("namespace", namespace), settings.getDatabase());
+        layout =
+                new KeyLayout(Settings.name("namespace", namespace), settings.getDatabase(), settings.isClusterAware());
         link = new Link(new Client(settings), inbox.channels(layout), inbox::disconnected);
-        reads = new Lane<>(link, layout::entry, this::sendReads);
+        claimScript = storing("claim");
+        fillScript = storing("fill");
+        reads = new Lane<>(link, layout::entry, link.cluster() ? this::sendStampedReads : this::sendReads);
         claims = new Lane<>(link, claim -> layout.entry(claim.key()), this::sendClaims);
         fills = new Lane<>(link, fill -> layout.entry(fill.key()), this::sendFills);
         revocations = new Lane<>(link, layout::entry, this::sendRevocations);
@@ -129,6 +136,20 @@ public final class RedisStore implements CacheStore {
         link.close();
     }
 
+    /** The roster notices when its own server is replaced. The other shards of a Cluster have to notice for themselves. */
+    private Script storing(String script) {
+        return link.cluster() ? Script.load("server", "stamped", script) : Script.load("plain", script);
+    }
+
+    private CompletionStage<List<Optional<byte[]>>> sendStampedReads(List<CacheKey> keys) {
+        Script.Call call = STAMPED_READ.call();
+        keys.forEach(key -> call.key(layout.entry(key)));
+        return call.sendOn(link)
+                .thenApply(replies -> replies.stream()
+                        .map(reply -> Optional.ofNullable((byte[]) reply))
+                        .toList());
+    }
+
     private CompletionStage<List<Optional<byte[]>>> sendReads(List<CacheKey> keys) {
         byte[][] entries = new byte[keys.size()][];
         Arrays.setAll(entries, i -> layout.entry(keys.get(i)));
@@ -140,7 +161,7 @@ public final class RedisStore implements CacheStore {
     }
 
     private CompletionStage<List<Claimed>> sendClaims(List<Claim> batch) {
-        Script.Call call = CLAIM.call().arg(nonces.next());
+        Script.Call call = claimScript.call().arg(nonces.next());
         for (Claim claim : batch) {
             call.key(layout.entry(claim.key())).key(layout.ticket(claim.key()));
             call.arg(claim.lifetime().toMillis()).arg(claim.replacing() ? 1 : 0);
@@ -157,7 +178,7 @@ public final class RedisStore implements CacheStore {
     }
 
     private CompletionStage<List<Boolean>> sendFills(List<Fill> batch) {
-        Script.Call call = FILL.call().arg(layout.signals());
+        Script.Call call = fillScript.call().arg(layout.signals());
         for (Fill fill : batch) {
             call.key(layout.entry(fill.key())).key(layout.ticket(fill.key()));
             call.arg(fill.ticket().id()).arg(fill.bytes()).arg(fill.ttl().toMillis());
@@ -167,8 +188,22 @@ public final class RedisStore implements CacheStore {
 
     private CompletionStage<List<Boolean>> sendRevocations(List<CacheKey> keys) {
         byte[][] both = keys.stream()
-                .flatMap(key -> Stream.of(layout.entry(key), layout.ticket(key)))
+                .flatMap(key -> Stream.of(layout.ticket(key), layout.entry(key)))
                 .toArray(byte[][]::new);
-        return link.send(redis -> redis.del(both)).thenApply(deleted -> Collections.nCopies(keys.size(), true));
+        return link.send(redis -> redis.del(both)
+                        .exceptionallyCompose(
+                                failure -> String.valueOf(failure.getMessage()).startsWith("TRYAGAIN")
+                                        ? deleteInTurn(redis, both)
+                                        : failedFuture(failure)))
+                .thenApply(deleted -> Collections.nCopies(keys.size(), true));
+    }
+
+    /** A slot that is being moved takes one key at a time. A ticket goes before its entry, so that no fill comes between. */
+    private static CompletionStage<Long> deleteInTurn(RedisClusterAsyncCommands<byte[], byte[]> redis, byte[][] keys) {
+        CompletionStage<Long> last = completedFuture(0L);
+        for (byte[] key : keys) {
+            last = last.thenCompose(unused -> redis.del(key));
+        }
+        return last;
     }
 }

@@ -5,14 +5,12 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import io.lettuce.core.RedisNoScriptException;
 import io.lettuce.core.ScriptOutputType;
-import io.lettuce.core.cluster.api.async.RedisClusterAsyncCommands;
 import io.lettuce.core.codec.Base16;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletionStage;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.springframework.core.io.ClassPathResource;
@@ -76,16 +74,12 @@ final class Script {
         }
 
         CompletionStage<List<Object>> sendOn(Link link) {
-            return link.send(command());
-        }
-
-        Function<RedisClusterAsyncCommands<byte[], byte[]>, CompletionStage<List<Object>>> command() {
             byte[][] allKeys = keys.toArray(byte[][]::new);
             byte[][] allArgs = args.toArray(byte[][]::new);
-            return redis -> redis.<List<Object>>evalsha(digest, ScriptOutputType.MULTI, allKeys, allArgs)
+            return link.send(redis -> redis.<List<Object>>evalsha(digest, ScriptOutputType.MULTI, allKeys, allArgs)
                     .exceptionallyCompose(failure -> failure instanceof RedisNoScriptException
                             ? redis.eval(source, ScriptOutputType.MULTI, allKeys, allArgs)
-                            : failedFuture(failure));
+                            : failedFuture(failure)));
         }
     }
 }

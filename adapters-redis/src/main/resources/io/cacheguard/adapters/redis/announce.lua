@@ -1,5 +1,5 @@
 -- ARGV: the log's size; the channel; the writer; then the cache and its key hashes (none to clear it), for each notice
--- Result: the roster's age, the members, the announcements as they are logged and published
+-- Result: the roster's id, its age, the members, the announcements as they are logged and published
 local MAX_CLEARED_CACHES = 1000
 if roster.clearedCaches >= MAX_CLEARED_CACHES then
   begin()
@@ -16,7 +16,7 @@ for i = 4, #ARGV, 2 do
   lines[#lines + 1] = table.concat({ numbers, ARGV[3], hashes, cache }, ' ')
   redis.call('HSET', key, 'log:' .. roster.head % tonumber(ARGV[1]), lines[#lines])
 end
-local result = { now - roster.id, members(), lines }
+local result = { roster.id, now - roster.id, members(), lines }
 save()
 redis.call('PUBLISH', ARGV[2], table.concat(lines, '\n'))
 return result

@@ -6,6 +6,7 @@ local result = redis.call('MGET', unpack(KEYS))
 local made = {}
 for i = 1, #KEYS, 2 do
   local key, lifetime, replacing = KEYS[i + 1], ARGV[i + 1], ARGV[i + 2] == '1'
+  result[i], result[i + 1] = unwrap(result[i]), unwrap(result[i + 1])
   if result[i] and not replacing then
     result[i + 1] = false
   else
@@ -13,7 +14,7 @@ for i = 1, #KEYS, 2 do
     -- With the time in it, a replayed command cannot bring a revoked ticket back.
     made[key] = made[key] or result[i + 1] or (ARGV[1] .. '-' .. i .. '-' .. time[1] .. '-' .. time[2])
     if not (known or result[i + 1]) or redis.call('PTTL', key) < tonumber(lifetime) then
-      redis.call('SET', key, made[key], 'PX', lifetime)
+      redis.call('SET', key, wrap(made[key]), 'PX', lifetime)
     end
     result[i + 1] = made[key]
   end

@@ -5,9 +5,9 @@ local result, tickets = {}, {}
 for i = 1, #KEYS / 2 do
   local ticket, bytes, ttl = ARGV[3 * i - 1], ARGV[3 * i], ARGV[3 * i + 1]
   tickets[i], result[i] = ticket, 0
-  if redis.call('MGET', KEYS[2 * i])[1] == ticket then
+  if unwrap(redis.call('MGET', KEYS[2 * i])[1]) == ticket then
     if ttl ~= '0' then
-      redis.call('SET', KEYS[2 * i - 1], bytes, 'PX', ttl)
+      redis.call('SET', KEYS[2 * i - 1], wrap(bytes), 'PX', ttl)
     end
     result[i] = redis.call('DEL', KEYS[2 * i])
   end

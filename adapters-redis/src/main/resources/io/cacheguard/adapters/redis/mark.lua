@@ -1,5 +1,5 @@
 -- ARGV: 1 to move the marks or 0 to read them; then the slots
--- Result: the mark before and after, for each slot
+-- Result: the roster's id; then the mark before and after, for each slot
 local result = {}
 for i = 2, #ARGV do
   local before = tonumber(redis.call('HGET', key, 'mark:' .. ARGV[i])) or roster.id
@@ -10,4 +10,4 @@ for i = 2, #ARGV do
   end
   result[i - 1] = { before, after }
 end
-return result
+return { roster.id, result }

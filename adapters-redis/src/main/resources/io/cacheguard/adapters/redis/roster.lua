@@ -5,8 +5,6 @@ local key = KEYS[1]
 redis.call('HDEL', key, '')
 local time = redis.call('TIME')
 local now = time[1] * 1000000 + time[2]
--- The replication id changes with every restart and failover, either of which can bring deleted entries back.
-local server = string.match(redis.call('INFO', 'replication'), 'master_replid:(%w+)')
 local packed = redis.call('HGET', key, 'state')
 local roster = packed and cmsgpack.unpack(packed)
 

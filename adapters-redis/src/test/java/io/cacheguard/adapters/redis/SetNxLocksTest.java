@@ -3,14 +3,12 @@ package io.cacheguard.adapters.redis;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.cacheguard.adapters.topology.LocksWithStore;
 import io.cacheguard.domain.lock.HeldLock;
 import io.cacheguard.domain.lock.LockProvider;
 import io.cacheguard.testkit.contract.DistributedLockContract;
 import io.cacheguard.testkit.server.RedisServer;
 import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
@@ -28,20 +26,7 @@ class SetNxLocksTest extends DistributedLockContract {
 
     @Override
     protected LockProvider open(String namespace, int port) {
-        RedisStore store = RedisStore.connect("redis://127.0.0.1:" + port, namespace);
-        LockProvider locks = store.setNxLocks(HOLD_TIME);
-        return new LockProvider() {
-            @Override
-            public CompletionStage<Map<String, HeldLock>> tryLock(List<String> names) {
-                return locks.tryLock(names);
-            }
-
-            @Override
-            public void close() {
-                locks.close();
-                store.close();
-            }
-        };
+        return new LocksWithStore(RedisStore.connect("redis://127.0.0.1:" + port, namespace), HOLD_TIME);
     }
 
     @Override

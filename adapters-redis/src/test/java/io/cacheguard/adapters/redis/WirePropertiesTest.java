@@ -18,7 +18,7 @@ import net.jqwik.api.Provide;
 /** What Redis is sent and what arrives from it, for any text and any bytes. */
 final class WirePropertiesTest {
 
-    private static final KeyLayout LAYOUT = new KeyLayout("app", 0);
+    private static final KeyLayout LAYOUT = new KeyLayout("app", 0, false);
 
     @Property(seed = "1", tries = 30)
     void differentKeysHaveDifferentNamesAndEachSharesItsSlotTagWithItsTicket(@ForAll("manyKeys") List<CacheKey> keys) {

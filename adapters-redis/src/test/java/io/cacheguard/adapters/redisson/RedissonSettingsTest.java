@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.cacheguard.adapters.topology.SelfSigned;
 import io.cacheguard.domain.BackendException;
 import io.cacheguard.domain.lock.LockProvider;
 import io.cacheguard.testkit.server.ChildProcess;
@@ -13,16 +14,10 @@ import io.cacheguard.testkit.server.RedisServer;
 import io.lettuce.core.ClientOptions;
 import io.lettuce.core.SslOptions;
 import io.lettuce.core.SslVerifyMode;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.KeyStore;
 import java.time.Duration;
-import java.util.Base64;
 import java.util.List;
 import java.util.Set;
-import javax.net.ssl.KeyManagerFactory;
-import javax.net.ssl.TrustManagerFactory;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.springframework.data.redis.connection.RedisSentinelConfiguration;
@@ -33,8 +28,6 @@ import org.springframework.data.redis.connection.lettuce.LettuceClientConfigurat
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 
 class RedissonSettingsTest {
-
-    private static final String STORE_PASSWORD = "changeit";
 
     @TempDir
     Path files;
@@ -89,29 +82,12 @@ class RedissonSettingsTest {
 
     @Test
     void tlsUsesLettucesKeysAndVerifiesAsItIsToldTo() throws Exception {
-        KeyStore store = selfSignedForLocalhost();
-        KeyManagerFactory identity = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
-        identity.init(store, STORE_PASSWORD.toCharArray());
-        TrustManagerFactory trust = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
-        trust.init(store);
-        SslOptions trusting =
-                SslOptions.builder().keyManager(identity).trustManager(trust).build();
-        SslOptions wary = SslOptions.builder().keyManager(identity).build();
-        String certificate = pem("CERTIFICATE", store.getCertificate("redis").getEncoded());
-        String key = pem(
-                "PRIVATE KEY",
-                store.getKey("redis", STORE_PASSWORD.toCharArray()).getEncoded());
+        SelfSigned certificate = new SelfSigned(files);
+        SslOptions trusting = certificate.trusting();
+        SslOptions wary = certificate.wary();
         int port = Ports.free();
 
-        try (RedisServer redis = RedisServer.start(
-                "--tls-port",
-                "" + port,
-                "--tls-cert-file",
-                certificate,
-                "--tls-key-file",
-                key,
-                "--tls-ca-cert-file",
-                certificate)) {
+        try (RedisServer redis = certificate.startRedis(port)) {
             assertLocksIn(tls("localhost", port, trusting, SslVerifyMode.FULL), redis, 0);
             assertLocksIn(tls("127.0.0.1", port, trusting, SslVerifyMode.CA), redis, 0);
             assertLocksIn(tls("127.0.0.1", port, wary, SslVerifyMode.NONE), redis, 0);
@@ -179,36 +155,5 @@ class RedissonSettingsTest {
                 .verifyPeer(mode)
                 .build();
         return new LettuceConnectionFactory(new RedisStandaloneConfiguration(host, port), client);
-    }
-
-    private KeyStore selfSignedForLocalhost() throws Exception {
-        String keytool =
-                Path.of(System.getProperty("java.home"), "bin", "keytool").toString();
-        Process process = new ProcessBuilder(
-                        keytool,
-                        "-genkeypair",
-                        "-alias",
-                        "redis",
-                        "-keyalg",
-                        "EC",
-                        "-dname",
-                        "CN=localhost",
-                        "-ext",
-                        "san=dns:localhost",
-                        "-keystore",
-                        "keys.p12",
-                        "-storepass",
-                        STORE_PASSWORD)
-                .directory(files.toFile())
-                .start();
-        assertThat(process.waitFor()).isZero();
-        return KeyStore.getInstance(files.resolve("keys.p12").toFile(), STORE_PASSWORD.toCharArray());
-    }
-
-    private String pem(String type, byte[] content) throws IOException {
-        String text = "-----BEGIN %s-----%n%s%n-----END %1$s-----%n"
-                .formatted(type, Base64.getMimeEncoder().encodeToString(content));
-        return Files.writeString(Files.createTempFile(files, "tls", ".pem"), text)
-                .toString();
     }
 }
