@@ -30,9 +30,14 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.springframework.beans.factory.support.BeanDefinitionRegistry;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.AutoConfigurationPackages;
 import org.springframework.boot.context.annotation.ImportCandidates;
 import org.springframework.context.ApplicationContext;
 import org.springframework.core.task.TaskDecorator;
@@ -150,6 +155,33 @@ final class BeansTest {
                 .withBean("first", TaskDecorator.class, () -> unwanted)
                 .withBean("second", TaskDecorator.class, () -> unwanted)
                 .run(context -> assertThat(tenantOfLoadFor("north", context)).isEqualTo("none"));
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "io.cacheguard.spring, com.example, 1",
+        "com.example, 'org.example, io.cacheguard.spring', 1",
+        "com.example, org.example, 2"
+    })
+    void anObjectIsCachedOnlyIfItsClassIsInTheApplicationsOrAnAddedPackage(
+            String own, String added, int expectedLoads) {
+        record Sign(String text) {}
+        Applications.LOCAL
+                .withInitializer(context ->
+                        AutoConfigurationPackages.register((BeanDefinitionRegistry) context.getBeanFactory(), own))
+                .withPropertyValues("cacheguard.packages=" + added)
+                .run(context -> {
+                    AtomicInteger loads = new AtomicInteger();
+                    CacheGuard<String, Object> signs = context.getBean(CacheGuards.class)
+                            .define("signs", String.class, Object.class)
+                            .build(key -> {
+                                loads.incrementAndGet();
+                                return Optional.of(new Sign(key));
+                            });
+                    signs.get("open");
+                    assertThat(signs.get("open")).contains(new Sign("open"));
+                    assertThat(loads).hasValue(expectedLoads);
+                });
     }
 
     @Test
