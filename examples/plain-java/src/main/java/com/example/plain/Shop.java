@@ -1,0 +1,3 @@
+package com.example.plain;
+
+record Shop(long id, String name) {}

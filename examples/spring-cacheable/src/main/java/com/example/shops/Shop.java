@@ -1,0 +1,3 @@
+package com.example.shops;
+
+public record Shop(long id, String name) {}
