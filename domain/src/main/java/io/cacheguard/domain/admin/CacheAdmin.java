@@ -6,7 +6,7 @@ import java.util.function.UnaryOperator;
 /**
  * An operator's access to one cache. A key is given as text: either as a person would type it, such as {@code 42}, or
  * exactly as {@link #hottest} and {@link #inspect} show it. A method blocks for a few backend timeouts or a lease at most,
- * and throws a {@link BackendException} if it needs the store and cannot reach it.
+ * and throws a {@link io.cacheguard.domain.BackendException} if it needs the store and cannot reach it.
  */
 public interface CacheAdmin {
 
@@ -30,7 +30,7 @@ public interface CacheAdmin {
      * Loads the key unless it is cached.
      *
      * @throws IllegalArgumentException if the text is no key of this cache, or the cache has no loader of its own
-     * @throws CacheGuardException if the load fails
+     * @throws io.cacheguard.domain.CacheGuardException if the load fails
      */
     void warm(String key);
 
