@@ -22,15 +22,23 @@
   <dependencies>
     <dependency>
       <groupId>io.cacheguard</groupId>
-      <artifactId>cacheguard-application</artifactId>
+      <artifactId>cacheguard-spring-boot-starter</artifactId>
     </dependency>
     <dependency>
       <groupId>io.cacheguard</groupId>
-      <artifactId>cacheguard-adapters-redis</artifactId>
+      <artifactId>cacheguard-adapters-zookeeper</artifactId>
     </dependency>
     <dependency>
       <groupId>io.cacheguard</groupId>
       <artifactId>cacheguard-testkit</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-starter-cache</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-starter-web</artifactId>
     </dependency>
     <dependency>
       <groupId>org.hdrhistogram</groupId>
@@ -62,16 +70,11 @@
       <version>5.6.2</version>
       <scope>runtime</scope>
     </dependency>
-    <dependency>
-      <groupId>org.slf4j</groupId>
-      <artifactId>slf4j-simple</artifactId>
-      <scope>runtime</scope>
-    </dependency>
-    <!-- The testkit's servers need it, and the parent has it for tests only. -->
+    <!-- The parent has it for tests only. -->
     <dependency>
       <groupId>org.awaitility</groupId>
       <artifactId>awaitility</artifactId>
-      <scope>runtime</scope>
+      <scope>compile</scope>
     </dependency>
   </dependencies>
 

@@ -3,7 +3,7 @@ package io.cacheguard.benchmarks;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import com.google.common.net.InetAddresses;
-import io.cacheguard.benchmarks.contender.Setup;
+import io.cacheguard.benchmarks.contender.Scene;
 import io.cacheguard.domain.roster.Roster;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -46,7 +46,7 @@ final class CommandCounter implements AutoCloseable {
 
     /** Uses a socket, since Lettuce has no {@code MONITOR}. */
     CommandCounter(int redisPort) throws IOException {
-        socket = new Socket(InetAddresses.forString(Setup.HOST), redisPort);
+        socket = new Socket(InetAddresses.forString(Scene.HOST), redisPort);
         socket.setSoTimeout(TIMEOUT_MILLIS);
         lines = new BufferedReader(new InputStreamReader(socket.getInputStream(), US_ASCII));
         countUntilReply("MONITOR", "+OK");

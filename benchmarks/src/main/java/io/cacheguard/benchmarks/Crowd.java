@@ -10,12 +10,16 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.IntStream;
+import org.springframework.core.task.VirtualThreadTaskExecutor;
 
 /** Threads that start their work at the same moment. */
 final class Crowd implements AutoCloseable {
+
+    static final boolean HAS_VIRTUAL_THREADS = Runtime.version().feature() >= 21;
 
     private static final Duration LIMIT = Duration.ofMinutes(2);
 
@@ -24,17 +28,54 @@ final class Crowd implements AutoCloseable {
         T run(int thread) throws Exception;
     }
 
+    /** Operations, and the times of the first one's start and the last one's end. */
+    record Span(long start, long end, long operations) {
+        Span join(Span other) {
+            return new Span(Math.min(start, other.start), Math.max(end, other.end), operations + other.operations);
+        }
+
+        double perSecond() {
+            return operations * 1e9 / (end - start);
+        }
+    }
+
     private final int size;
     private final ExecutorService threads;
 
     Crowd(int size) {
-        this.size = size;
-        threads = Executors.newFixedThreadPool(
+        this(
                 size,
                 new ThreadFactoryBuilder()
                         .setNameFormat("caller-%d")
                         .setDaemon(true)
                         .build());
+    }
+
+    private Crowd(int size, ThreadFactory factory) {
+        this.size = size;
+        threads = Executors.newFixedThreadPool(size, factory);
+    }
+
+    static Crowd virtual(int size) {
+        return new Crowd(size, new VirtualThreadTaskExecutor("caller-").getVirtualThreadFactory());
+    }
+
+    static String describe(int size) {
+        return size == 1 ? "one thread" : size + " threads";
+    }
+
+    /** Has every thread repeat the step, which returns its number of operations, for about the given time. */
+    Span repeat(Duration length, Work<Integer> step) throws InterruptedException, ExecutionException, TimeoutException {
+        long deadline = System.nanoTime() + length.toNanos();
+        List<Span> spans = run(thread -> {
+            long start = System.nanoTime();
+            long operations = 0;
+            do {
+                operations += step.run(thread);
+            } while (System.nanoTime() - deadline < 0);
+            return new Span(start, System.nanoTime(), operations);
+        });
+        return spans.stream().reduce(Span::join).orElseThrow();
     }
 
     /** Returns every thread's result. It throws if one fails, or is not done within the limit. */

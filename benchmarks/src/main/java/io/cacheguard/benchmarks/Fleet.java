@@ -2,27 +2,26 @@ package io.cacheguard.benchmarks;
 
 import io.cacheguard.benchmarks.contender.Contender;
 import io.cacheguard.benchmarks.contender.Node;
+import io.cacheguard.benchmarks.contender.Scene;
 import io.cacheguard.benchmarks.contender.Setup;
 import io.cacheguard.benchmarks.contender.Shop;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.LongFunction;
+import java.util.concurrent.atomic.LongAdder;
 
-/** One contender's nodes in front of one origin, whose loads it counts. */
+/** One contender's nodes in front of one origin, whose calls it counts. */
 final class Fleet implements AutoCloseable {
 
+    private static final int MAX_PASSES = 10;
+    private static final int READERS = 16;
+
     final Contender contender;
-
+    final Setup setup;
     private final List<Node> nodes = new ArrayList<>();
-    private final AtomicLong loads = new AtomicLong();
 
-    Fleet(Contender contender, int size, int redisPort, LongFunction<Shop> origin) {
+    Fleet(Contender contender, int size, Scene scene) {
         this.contender = contender;
-        Setup setup = new Setup(redisPort, contender.name(), id -> {
-            loads.incrementAndGet();
-            return origin.apply(id);
-        });
+        setup = new Setup(scene, contender.name(), new LongAdder());
         for (int i = 0; i < size; i++) {
             nodes.add(contender.start(setup));
         }
@@ -33,10 +32,23 @@ final class Fleet implements AutoCloseable {
         return nodes.get(caller % nodes.size());
     }
 
-    /** Reads the shop's id on the caller's node, and checks the answer. */
+    Object key(Shop shop) {
+        return setup.scene().keys().key(shop.id());
+    }
+
+    List<Object> keys(List<Shop> shops) {
+        return shops.stream().map(this::key).toList();
+    }
+
+    /** Reads the shop on the caller's node, and checks the answer. */
     void read(int caller, Shop expected) throws InterruptedException {
-        if (!expected.equals(node(caller).get(expected.id()))) {
-            throw new IllegalStateException(contender.title() + " gave a wrong answer for shop " + expected.id());
+        check(expected, node(caller).get(key(expected)));
+    }
+
+    void check(Object expected, Object answer) {
+        if (!expected.equals(answer)) {
+            throw new IllegalStateException(
+                    "%s gave a wrong answer in place of %.60s".formatted(contender.title(), expected));
         }
     }
 
@@ -53,9 +65,21 @@ final class Fleet implements AutoCloseable {
         return takeLoads();
     }
 
-    /** Returns the number of loads since the last call. */
+    /** Reads the shops until neither Redis nor the origin is asked for any. */
+    void bringNear(List<Shop> shops) throws Exception {
+        for (int pass = 0; pass < MAX_PASSES; pass++) {
+            try (CommandCounter commands = new CommandCounter(setup.scene().redisPort())) {
+                if (readAll(shops, READERS) == 0 && commands.settled().sent() == 0) {
+                    return;
+                }
+            }
+        }
+        throw new IllegalStateException(contender.title() + " does not keep every key in memory");
+    }
+
+    /** Returns the number of calls to the origin since this was last asked. */
     long takeLoads() {
-        return loads.getAndSet(0);
+        return setup.originCalls().sumThenReset();
     }
 
     @Override

@@ -1,43 +1,57 @@
 package io.cacheguard.benchmarks;
 
+import com.google.common.collect.ImmutableMap;
 import io.cacheguard.benchmarks.contender.Contender;
-import io.cacheguard.benchmarks.contender.Shop;
-import io.cacheguard.testkit.server.RedisServer;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.function.LongFunction;
+import java.util.function.Consumer;
+import java.util.function.Function;
 
-/** A fleet for each contender. They take turns, so that whatever else slows the machine slows all alike. */
-final class Lineup implements AutoCloseable {
+/**
+ * What runs for each contender. They take turns, so that whatever else slows the machine slows all alike.
+ *
+ * @param <T> a contender's nodes, or its process
+ */
+final class Lineup<T> implements AutoCloseable {
 
     /** One round of one contender. */
-    interface Turn<R> {
-        R take(Fleet fleet) throws Exception;
+    interface Turn<T, R> {
+        R take(T entrant) throws Exception;
     }
 
-    private final List<Fleet> fleets;
+    private final Map<Contender, T> entrants = new EnumMap<>(Contender.class);
+    private final Consumer<T> stop;
     private final Random order = new Random(0);
 
-    Lineup(List<Contender> contenders, int nodes, RedisServer redis, LongFunction<Shop> origin) {
-        fleets = contenders.stream()
-                .map(contender -> new Fleet(contender, nodes, redis.port(), origin))
-                .toList();
+    Lineup(List<Contender> contenders, Function<Contender, T> start, Consumer<T> stop) {
+        this.stop = stop;
+        try {
+            contenders.forEach(contender -> entrants.put(contender, start.apply(contender)));
+        } catch (RuntimeException e) {
+            close();
+            throw e;
+        }
+    }
+
+    int size() {
+        return entrants.size();
     }
 
     /** Returns each contender's results. Each round has a new order, so that none always follows the same other. */
-    <R> Map<Contender, List<R>> rounds(String what, int rounds, Turn<R> turn) throws Exception {
+    <R> Map<Contender, List<R>> rounds(String what, int rounds, Turn<T, R> turn) throws Exception {
         System.err.println(what + " ...");
         Map<Contender, List<R>> results = new EnumMap<>(Contender.class);
-        List<Fleet> queue = new ArrayList<>(fleets);
+        List<Map.Entry<Contender, T>> queue =
+                new ArrayList<>(ImmutableMap.copyOf(entrants).entrySet());
         for (int round = 0; round < rounds; round++) {
             Collections.shuffle(queue, order);
-            for (Fleet fleet : queue) {
-                results.computeIfAbsent(fleet.contender, unused -> new ArrayList<>())
-                        .add(turn.take(fleet));
+            for (Map.Entry<Contender, T> entrant : queue) {
+                results.computeIfAbsent(entrant.getKey(), unused -> new ArrayList<>())
+                        .add(turn.take(entrant.getValue()));
             }
         }
         return results;
@@ -45,6 +59,6 @@ final class Lineup implements AutoCloseable {
 
     @Override
     public void close() {
-        fleets.forEach(Fleet::close);
+        entrants.values().forEach(stop);
     }
 }

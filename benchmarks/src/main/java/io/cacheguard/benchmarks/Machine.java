@@ -21,7 +21,7 @@ final class Machine {
         String cpuInfo = Files.isReadable(LINUX_CPU) ? Files.readString(LINUX_CPU) : "";
         return String.format(
                 Locale.ROOT,
-                "%d cores (%s), %.0f GiB, %s, JDK %s, Redis %s on loopback. All nodes run in one JVM.",
+                "%d cores (%s), %.0f GiB, %s, JDK %s, Redis %s on loopback.",
                 system.getAvailableProcessors(),
                 field(cpuInfo, "model name").map(model -> model + ", ").orElse("") + system.getArch(),
                 system.getTotalMemorySize() / (double) (1 << 30),
@@ -30,7 +30,7 @@ final class Machine {
                 field(redis.command("INFO", "server"), "redis_version").orElseThrow());
     }
 
-    private static Optional<String> field(String lines, String name) {
+    static Optional<String> field(String lines, String name) {
         return lines.lines()
                 .filter(line -> line.startsWith(name))
                 .map(line -> line.substring(line.indexOf(':') + 1).strip())

@@ -1,15 +1,13 @@
 package io.cacheguard.benchmarks;
 
 import io.cacheguard.benchmarks.contender.Contender;
-import io.cacheguard.benchmarks.contender.Setup;
+import io.cacheguard.benchmarks.contender.Scene;
 import io.cacheguard.domain.CachePolicy;
-import io.cacheguard.testkit.server.RedisServer;
-import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.BiConsumer;
 import org.openjdk.jmh.profile.GCProfiler;
 import org.openjdk.jmh.results.RunResult;
 import org.openjdk.jmh.runner.Runner;
@@ -19,17 +17,27 @@ import org.openjdk.jmh.runner.options.TimeValue;
 import org.openjdk.jmh.runner.options.VerboseMode;
 import org.openjdk.jmh.util.Statistics;
 
-/** Callers on one node read keys that are all in its memory. JMH runs {@link NearHitBenchmark} for each contender. */
-final class NearHit implements Row {
-
-    private static final List<Integer> THREADS = List.of(1, 2);
+/**
+ * Callers on one node read keys that are all in its memory. JMH runs {@link NearHitBenchmark} for each contender.
+ *
+ * @param ratios adds them and the aims to a table whose last column is the allocation
+ */
+record NearHit(
+        String title,
+        List<Contender> contenders,
+        List<Integer> threads,
+        BiConsumer<String, Table<NearHit.Result>> ratios)
+        implements Row {
 
     /** More than CacheGuard reckons for a copy, so that large values get only as many keys as its near cache holds. */
     private static final int HEAP_PER_VALUE_BYTE = 5;
 
+    /** The result's wrapper, which is all that a hit may allocate. */
+    private static final int OPTIONAL_BYTES = 16;
+
     private record Plan(int redisPort, long keys, int valueBytes, int warmUp, int rounds, int roundMillis) {}
 
-    private record Result(double median, double slowest, double fastest, double bytesPerHit) {
+    record Result(double median, double slowest, double fastest, double bytesPerHit) {
 
         static Result of(RunResult run) {
             Statistics rates = run.getPrimaryResult().getStatistics();
@@ -42,37 +50,47 @@ final class NearHit implements Row {
         }
     }
 
-    @Override
-    public List<Contender> contenders() {
-        return List.of(
-                Contender.CACHEGUARD_DEFAULT,
-                Contender.CACHEGUARD_MUTABLE,
-                Contender.JETCACHE_TWO_LEVEL,
-                Contender.REDISSON_LOCAL,
-                Contender.CAFFEINE);
+    static NearHit direct() {
+        Contender ours = Contender.CACHEGUARD_DEFAULT;
+        return new NearHit(
+                "Near hit",
+                List.of(
+                        ours,
+                        Contender.CACHEGUARD_MUTABLE,
+                        Contender.JETCACHE_TWO_LEVEL,
+                        Contender.REDISSON_LOCAL,
+                        Contender.CAFFEINE),
+                List.of(1, 2),
+                (work, table) -> table.aim(work + ", allocated", ours, Aim.atMost(OPTIONAL_BYTES, " B"))
+                        .ratioToHighest(Result::median)
+                        .aim(work, ours, Aim.atLeast(3))
+                        .ratioTo(Contender.CAFFEINE, "Caffeine", Result::median)
+                        .aim(work + ", against bare Caffeine", ours, Aim.atLeast(0.7)));
+    }
+
+    static int keysThatFit(int valueBytes) {
+        return (int) Math.min(Scene.NEAR_KEYS, CachePolicy.DEFAULT.nearBytes() / HEAP_PER_VALUE_BYTE / valueBytes);
     }
 
     @Override
-    public String run(RedisServer redis, Options options) throws RunnerException {
-        long room = CachePolicy.DEFAULT.nearBytes() / HEAP_PER_VALUE_BYTE / options.valueBytes();
+    public void run(Run run) throws RunnerException {
+        int valueBytes = run.options.valueBytes();
         Plan plan = new Plan(
-                redis.port(),
-                Math.min(room, Setup.MAX_KEYS),
-                options.valueBytes(),
-                options.pace().pick(1, 5, 8),
-                options.pace().pick(1, 5, 15),
-                options.pace().pick(50, 300, 1000));
-        List<String> sections = new ArrayList<>();
-        for (int threads : THREADS) {
-            String title = "Near hit, " + (threads == 1 ? "one thread" : threads + " threads");
+                run.server.port(),
+                run.pace == Pace.SMOKE ? Math.min(100, keysThatFit(valueBytes)) : keysThatFit(valueBytes),
+                valueBytes,
+                run.pace.pick(1, 5, 8),
+                run.pace.pick(1, 5, 15),
+                run.pace.pick(50, 300, 1000));
+        for (int count : threads) {
+            String work = title + ", " + Crowd.describe(count);
             Map<Contender, Result> results = new EnumMap<>(Contender.class);
-            for (Contender contender : options.contendersOf(this)) {
-                System.err.println(title + ": " + contender.title() + " ...");
-                results.put(contender, measure(contender, threads, plan));
+            for (Contender contender : run.options.among(contenders)) {
+                System.err.println(work + ": " + contender.title() + " ...");
+                results.put(contender, measure(contender, count, plan));
             }
-            sections.add(report(title, results, plan));
+            report(run.report, work, results, plan);
         }
-        return String.join("\n\n", sections);
     }
 
     /** The forked JVM inherits the flags of this one. */
@@ -97,31 +115,19 @@ final class NearHit implements Row {
                 .runSingle());
     }
 
-    private static String report(String title, Map<Contender, Result> results, Plan plan) {
-        String table = new Table<>(results)
-                .column("Million hits per second", "%.2f", Result::median)
-                .ratioToHighest(Result::median)
-                .ratioTo(Contender.CAFFEINE, "Caffeine", Result::median)
-                .column("Slowest round", "%.2f", Result::slowest)
-                .column("Fastest round", "%.2f", Result::fastest)
-                .column("Bytes allocated per hit", "%.0f", Result::bytesPerHit)
-                .markdown();
-        return String.format(
-                Locale.ROOT,
-                """
-                ### %s
-
-                %,d keys, chosen by Zipf's law, with values of %d bytes. The median of %d JMH rounds of %d ms, after %d to
-                warm up, in a new JVM for each contender. Higher is better. Values are immutable and shared between
-                callers, except in the line for a mutable one. Redisson's and Caffeine's copies never expire.
-
-                %s""",
-                title,
-                plan.keys(),
-                plan.valueBytes(),
-                plan.rounds(),
-                plan.roundMillis(),
-                plan.warmUp(),
+    private void report(Report report, String work, Map<Contender, Result> results, Plan plan) {
+        Table<Result> table = new Table<>(results)
+                .column("Million hits per second", "%.3f", Result::median)
+                .column("Slowest round", "%.3f", Result::slowest)
+                .column("Fastest round", "%.3f", Result::fastest)
+                .column("Bytes allocated per hit", "%.0f", result -> Math.rint(result.bytesPerHit()));
+        ratios.accept(work, table);
+        report.section(
+                work,
+                Report.format("""
+        %,d keys, chosen by Zipf's law, with values of %d bytes. The median of %d JMH rounds of %d ms, after %d to
+        warm up, in a new JVM for each contender. Higher is better. Values are immutable and shared between
+        callers, except in the line for a mutable one. Redisson's and Caffeine's copies never expire.""", plan.keys(), plan.valueBytes(), plan.rounds(), plan.roundMillis(), plan.warmUp()),
                 table);
     }
 }

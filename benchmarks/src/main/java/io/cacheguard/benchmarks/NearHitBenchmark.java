@@ -4,12 +4,11 @@ import static com.google.common.base.Preconditions.checkState;
 
 import io.cacheguard.benchmarks.contender.Contender;
 import io.cacheguard.benchmarks.contender.Node;
+import io.cacheguard.benchmarks.contender.Scene;
 import io.cacheguard.benchmarks.contender.Shop;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
-import java.util.stream.LongStream;
-import org.apache.commons.math3.distribution.ZipfDistribution;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.OutputTimeUnit;
 import org.openjdk.jmh.annotations.Param;
@@ -28,7 +27,6 @@ public class NearHitBenchmark {
     /** A power of two, so that a mask wraps the position. */
     private static final int DRAWS = 1 << 16;
 
-    private static final int MAX_PASSES = 10;
     private static final int READERS = 16;
 
     @Param
@@ -56,9 +54,9 @@ public class NearHitBenchmark {
 
         @Setup
         public void draw(NearHitBenchmark benchmark, ThreadParams thread) {
-            ZipfDistribution ranks = new ZipfDistribution(benchmark.keys, 1);
-            ranks.reseedRandomGenerator(thread.getThreadIndex());
-            ids = IntStream.of(ranks.sample(DRAWS)).mapToObj(rank -> rank - 1L).toArray(Long[]::new);
+            ids = IntStream.of(Access.SKEWED.draw(DRAWS, benchmark.keys, thread.getThreadIndex()))
+                    .mapToObj(Long::valueOf)
+                    .toArray(Long[]::new);
         }
 
         Long next() {
@@ -68,14 +66,14 @@ public class NearHitBenchmark {
 
     @Setup
     public void start() throws Exception {
-        shops = LongStream.range(0, keys)
-                .mapToObj(id -> Shop.of(id, valueBytes))
-                .toList();
-        fleet = new Fleet(contender, 1, redisPort, id -> shops.get(Math.toIntExact(id)));
+        shops = List.copyOf(Shop.range(0, keys, valueBytes));
+        fleet = new Fleet(contender, 1, new Scene(redisPort, id -> shops.get(Math.toIntExact(id))));
         node = fleet.node(0);
-        fleet.readAll(shops, READERS);
-        for (int pass = 1; !allAreNear(); pass++) {
-            checkState(pass < MAX_PASSES, "%s does not keep every key in memory", contender.title());
+        node.preload(fleet.keys(shops));
+        if (contender.hasLocalTier()) {
+            fleet.bringNear(shops);
+        } else {
+            fleet.readAll(shops, READERS);
         }
     }
 
@@ -91,12 +89,6 @@ public class NearHitBenchmark {
                     fleet.readAll(shops, READERS) == 0, "%s went to the origin while it was timed", contender.title());
         } finally {
             fleet.close();
-        }
-    }
-
-    private boolean allAreNear() throws Exception {
-        try (CommandCounter commands = new CommandCounter(redisPort)) {
-            return fleet.readAll(shops, READERS) == 0 && commands.settled().sent() == 0;
         }
     }
 }

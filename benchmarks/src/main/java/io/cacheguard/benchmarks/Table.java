@@ -4,21 +4,25 @@ import io.cacheguard.benchmarks.contender.Contender;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.OptionalDouble;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** A Markdown table with a line for each contender, built column by column from their results. */
+/** A table with a line for each contender, built column by column from their results. */
 final class Table<R> {
 
     private final Map<Contender, R> results;
     private final List<String> headings = new ArrayList<>(List.of("Contender"));
     private final List<Function<R, String>> cells = new ArrayList<>();
+
+    private final List<List<String>> verdicts = new ArrayList<>();
+
+    /** Null after a ratio that had nobody to compare with. */
+    private @Nullable ToDoubleFunction<R> lastColumn;
 
     Table(Map<Contender, R> results) {
         this.results = new EnumMap<>(results);
@@ -26,7 +30,17 @@ final class Table<R> {
 
     Table<R> column(String heading, String format, ToDoubleFunction<R> figure) {
         headings.add(heading);
-        cells.add(result -> String.format(Locale.ROOT, format, figure.applyAsDouble(result)));
+        cells.add(result -> Report.format(format, figure.applyAsDouble(result)));
+        lastColumn = figure;
+        return this;
+    }
+
+    /** Holds one contender's figure in the column that was added last against an aim, if there are both. */
+    Table<R> aim(String work, Contender contender, @Nullable Aim aim) {
+        R result = results.get(contender);
+        if (aim != null && result != null && lastColumn != null) {
+            verdicts.add(aim.judge(work, lastColumn.applyAsDouble(result)));
+        }
         return this;
     }
 
@@ -51,15 +65,26 @@ final class Table<R> {
                 Stream.ofNullable(results.get(base)).mapToDouble(figure).findAny());
     }
 
-    String markdown() {
-        List<String> lines = new ArrayList<>(List.of(line(headings.stream()), "|---|" + "--:|".repeat(cells.size())));
-        results.forEach((contender, result) -> lines.add(
-                line(Stream.concat(Stream.of(contender.title()), cells.stream().map(cell -> cell.apply(result))))));
-        return String.join("\n", lines);
+    List<String> headings() {
+        return headings;
+    }
+
+    List<List<String>> lines() {
+        return results.entrySet().stream()
+                .map(result -> Stream.concat(
+                                Stream.of(result.getKey().title()),
+                                cells.stream().map(cell -> cell.apply(result.getValue())))
+                        .toList())
+                .toList();
+    }
+
+    List<List<String>> verdicts() {
+        return verdicts;
     }
 
     /** Adds nothing if there is nobody to compare with. */
     private Table<R> ratio(String to, ToDoubleFunction<R> figure, OptionalDouble base) {
+        lastColumn = null;
         return base.isEmpty()
                 ? this
                 : column("Ratio to " + to, "%.2f", result -> figure.applyAsDouble(result) / base.getAsDouble());
@@ -69,9 +94,5 @@ final class Table<R> {
         return results.entrySet().stream()
                 .filter(result -> result.getKey().isPeer())
                 .map(Map.Entry::getValue);
-    }
-
-    private static String line(Stream<String> cells) {
-        return cells.collect(Collectors.joining(" | ", "| ", " |"));
     }
 }

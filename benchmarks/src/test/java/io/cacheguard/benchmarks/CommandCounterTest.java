@@ -5,7 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.cacheguard.benchmarks.CommandCounter.Count;
 import io.cacheguard.benchmarks.contender.Contender;
-import io.cacheguard.benchmarks.contender.InvalidatingNode;
+import io.cacheguard.benchmarks.contender.Scene;
 import io.cacheguard.benchmarks.contender.Shop;
 import io.cacheguard.testkit.server.RedisServer;
 import org.junit.jupiter.api.AutoClose;
@@ -29,9 +29,9 @@ final class CommandCounterTest {
 
     @Test
     void anIdleNodesRenewalsAreChargedToNobody() throws Exception {
-        try (Fleet fleet = new Fleet(Contender.CACHEGUARD_DEFAULT, 1, REDIS.port(), id -> Shop.of(id, 200));
+        try (Fleet fleet = new Fleet(Contender.CACHEGUARD_DEFAULT, 1, new Scene(REDIS.port(), id -> Shop.of(id, 200)));
                 CommandCounter commands = new CommandCounter(REDIS.port())) {
-            await().until(() -> ((InvalidatingNode) fleet.node(0)).holds(1L));
+            await().until(() -> fleet.node(0).holds(1L));
             awaitRenewals(commands);
             Count before = commands.settled();
 

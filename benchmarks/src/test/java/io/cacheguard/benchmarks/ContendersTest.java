@@ -3,10 +3,11 @@ package io.cacheguard.benchmarks;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.awaitility.Awaitility.await;
-import static org.junit.jupiter.params.provider.EnumSource.Mode.EXCLUDE;
+import static org.junit.jupiter.params.provider.EnumSource.Mode.MATCH_NONE;
 
 import io.cacheguard.benchmarks.contender.Contender;
-import io.cacheguard.benchmarks.contender.InvalidatingNode;
+import io.cacheguard.benchmarks.contender.Node;
+import io.cacheguard.benchmarks.contender.Scene;
 import io.cacheguard.benchmarks.contender.Shop;
 import io.cacheguard.testkit.server.RedisServer;
 import java.util.List;
@@ -18,6 +19,9 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 final class ContendersTest {
 
+    /** Those that need ZooKeeper or a Spring context, or cache as another does, are checked by their rows alone. */
+    private static final String SLOW_OR_UNCACHED = ".*(ZOOKEEPER|CURATOR|ANNOTATED|GUARD_REDISSON|CONSTANT).*";
+
     @AutoClose
     private static final RedisServer REDIS = RedisServer.start();
 
@@ -27,10 +31,12 @@ final class ContendersTest {
     }
 
     @ParameterizedTest
-    @EnumSource(mode = EXCLUDE, names = "CAFFEINE")
+    @EnumSource(
+            mode = MATCH_NONE,
+            names = {"CAFFEINE", SLOW_OR_UNCACHED})
     void whatOneNodeLoadedAnotherReadsFromRedis(Contender contender) throws Exception {
         List<Shop> shops = List.of(Shop.of(0, 100), Shop.of(1, 200), Shop.of(2, 10_000));
-        try (Fleet fleet = new Fleet(contender, 2, REDIS.port(), id -> shops.get((int) id));
+        try (Fleet fleet = new Fleet(contender, 2, new Scene(REDIS.port(), id -> shops.get((int) id)));
                 CommandCounter commands = new CommandCounter(REDIS.port())) {
             for (Shop shop : shops) {
                 fleet.read(0, shop);
@@ -53,11 +59,11 @@ final class ContendersTest {
     }
 
     @ParameterizedTest
-    @EnumSource
+    @EnumSource(mode = MATCH_NONE, names = SLOW_OR_UNCACHED)
     void onlyThoseWithALocalTierReadAgainWithoutRedis(Contender contender) throws Exception {
         Shop shop = Shop.of(1, 200);
-        try (Fleet fleet = new Fleet(contender, 1, REDIS.port(), id -> shop)) {
-            boolean local = new NearHit().contenders().contains(contender);
+        try (Fleet fleet = new Fleet(contender, 1, new Scene(REDIS.port(), id -> shop))) {
+            boolean local = NearHit.direct().contenders().contains(contender);
             fleet.read(0, shop);
 
             await().until(() -> {
@@ -75,8 +81,8 @@ final class ContendersTest {
     @ParameterizedTest
     @CsvSource({"CACHEGUARD_DEFAULT, true", "CACHEGUARD_MUTABLE, false"})
     void onlyTheImmutableValueIsSharedBetweenHits(Contender contender, boolean shared) throws Exception {
-        try (Fleet fleet = new Fleet(contender, 1, REDIS.port(), id -> Shop.of(id, 200))) {
-            InvalidatingNode node = (InvalidatingNode) fleet.node(0);
+        try (Fleet fleet = new Fleet(contender, 1, new Scene(REDIS.port(), id -> Shop.of(id, 200)))) {
+            Node node = fleet.node(0);
             await().until(() -> node.holds(1L));
 
             Shop first = node.get(1L);

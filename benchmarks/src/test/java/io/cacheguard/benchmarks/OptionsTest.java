@@ -13,9 +13,26 @@ final class OptionsTest {
         Options options = Options.parse("--only=Caffeine, redisson-local");
 
         assertThat(options.rows()).singleElement().isInstanceOf(NearHit.class);
-        assertThat(options.contendersOf(new NearHit())).containsExactly(Contender.REDISSON_LOCAL, Contender.CAFFEINE);
+        assertThat(options.among(NearHit.direct().contenders()))
+                .containsExactly(Contender.REDISSON_LOCAL, Contender.CAFFEINE);
         assertThat(Options.parse("--only=spring").contenders())
                 .containsExactly(Contender.SPRING_DEFAULT, Contender.SPRING_LOCKING);
+    }
+
+    @Test
+    void aGroupStandsForItsRowsAndSkipsThoseWithoutAContender() {
+        assertThat(Options.parse().rows()).containsExactlyElementsOf(Rows.TUNED.values());
+        assertThat(Options.parse("Untuned", "--only=redisson-local").rows())
+                .extracting(Rows.ALL.inverse()::get)
+                .containsExactly("keys", "writes", "growth");
+    }
+
+    @Test
+    void quickModeLeavesOutTheLockingWriterUnlessItIsNamed() {
+        assertThat(Options.parse("--quick").contenders())
+                .contains(Contender.SPRING_DEFAULT)
+                .doesNotContain(Contender.SPRING_LOCKING);
+        assertThat(Options.parse("--quick", "--only=spring").contenders()).contains(Contender.SPRING_LOCKING);
     }
 
     @Test

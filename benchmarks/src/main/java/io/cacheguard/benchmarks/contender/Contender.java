@@ -8,6 +8,8 @@ public enum Contender {
     CACHEGUARD_DEFAULT("CacheGuard", CacheGuardNode::withDefaults),
     CACHEGUARD_MUTABLE("CacheGuard, mutable value", CacheGuardNode::withMutableValues),
     CACHEGUARD_REMOTE("CacheGuard, near cache off", CacheGuardNode::withoutNearCache),
+    CACHEGUARD_REDISSON("CacheGuard, Redisson lock", CacheGuardNode::onRedisson),
+    CACHEGUARD_ZOOKEEPER("CacheGuard, ZooKeeper lock", CacheGuardNode::onZooKeeper),
     RECIPE("The recipe on Lettuce", RecipeNode::new),
     SPRING_DEFAULT("Spring RedisCacheManager", SpringNode::withDefaultWriter),
     SPRING_LOCKING("Spring RedisCacheManager, locking writer", SpringNode::withLockingWriter),
@@ -15,7 +17,9 @@ public enum Contender {
     JETCACHE_TWO_LEVEL("JetCache two-level", JetCacheNode::twoLevel),
     REDISSON_LOCK("Redisson RLock, second check", RedissonNode::new),
     REDISSON_LOCAL("Redisson RLocalCachedMap", RedissonLocalNode::new),
-    CAFFEINE("Bare Caffeine, no Redis", CaffeineNode::new);
+    CURATOR_LOCK("Curator InterProcessMutex, second check", CuratorNode::new),
+    CAFFEINE("Bare Caffeine, no Redis", CaffeineNode::new),
+    CONSTANT("A constant reply", setup -> setup::load);
 
     private final String title;
 
@@ -36,9 +40,17 @@ public enum Contender {
         return name().toLowerCase(Locale.ROOT).replace('_', '-');
     }
 
-    /** Tells whether it competes with CacheGuard. Caffeine does not, since it shares nothing between nodes. */
+    public boolean isCacheGuard() {
+        return name().startsWith("CACHEGUARD");
+    }
+
+    /** Tells whether it competes with CacheGuard. Those that share nothing between nodes do not. */
     public boolean isPeer() {
-        return this != CAFFEINE && !name().startsWith("CACHEGUARD");
+        return !isCacheGuard() && !name().endsWith("CAFFEINE") && this != CONSTANT;
+    }
+
+    public boolean hasLocalTier() {
+        return true;
     }
 
     public Node start(Setup setup) {

@@ -1,5 +1,6 @@
 package io.cacheguard.benchmarks.contender;
 
+import java.util.List;
 import org.redisson.Redisson;
 import org.redisson.api.RLocalCachedMap;
 import org.redisson.api.RedissonClient;
@@ -11,7 +12,7 @@ final class RedissonLocalNode implements Node {
 
     private final Setup setup;
     private final RedissonClient redisson;
-    private final RLocalCachedMap<Long, Shop> shops;
+    private final RLocalCachedMap<Object, Shop> shops;
 
     RedissonLocalNode(Setup setup) {
         this.setup = setup;
@@ -19,17 +20,28 @@ final class RedissonLocalNode implements Node {
         config.useSingleServer().setAddress(setup.redisUri());
         redisson = Redisson.create(config);
         shops = redisson.getLocalCachedMap(
-                LocalCachedMapOptions.<Long, Shop>name(setup.name()).useObjectAsCacheKey(true));
+                LocalCachedMapOptions.<Object, Shop>name(setup.name()).useObjectAsCacheKey(true));
     }
 
     @Override
-    public Shop get(Long id) {
-        Shop shop = shops.get(id);
+    public Shop get(Object key) {
+        Shop shop = shops.get(key);
         if (shop == null) {
-            shop = setup.origin().apply(id);
-            shops.fastPut(id, shop);
+            shop = setup.load(key);
+            shops.fastPut(key, shop);
         }
         return shop;
+    }
+
+    @Override
+    public void preload(List<Object> keys) {
+        shops.putAll(setup.loadAll(keys));
+    }
+
+    /** The other nodes are told, but not waited for. */
+    @Override
+    public void invalidate(Object key) {
+        shops.fastRemove(key);
     }
 
     @Override

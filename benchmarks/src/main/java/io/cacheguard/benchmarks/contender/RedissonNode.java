@@ -1,5 +1,7 @@
 package io.cacheguard.benchmarks.contender;
 
+import java.util.List;
+import java.util.stream.Collectors;
 import org.redisson.Redisson;
 import org.redisson.api.RBucket;
 import org.redisson.api.RLock;
@@ -20,24 +22,34 @@ final class RedissonNode implements Node {
     }
 
     @Override
-    public Shop get(Long id) throws InterruptedException {
-        RBucket<Shop> bucket = redisson.getBucket(setup.name() + ':' + id);
+    public Shop get(Object key) throws InterruptedException {
+        RBucket<Shop> bucket = redisson.getBucket(redisKey(key));
         Shop cached = bucket.get();
         if (cached != null) {
             return cached;
         }
-        RLock lock = redisson.getLock(setup.name() + ":lock:" + id);
+        RLock lock = redisson.getLock(setup.name() + ":lock:" + key);
         lock.lockInterruptibly();
         try {
             Shop shop = bucket.get();
             if (shop == null) {
-                shop = setup.origin().apply(id);
+                shop = setup.load(key);
                 bucket.set(shop, Setup.TTL);
             }
             return shop;
         } finally {
             lock.unlock();
         }
+    }
+
+    @Override
+    public void preload(List<Object> keys) {
+        redisson.getBuckets().set(keys.stream().collect(Collectors.toMap(this::redisKey, setup::load)));
+    }
+
+    @Override
+    public String redisKey(Object key) {
+        return setup.plainKey(key);
     }
 
     @Override

@@ -1,5 +1,8 @@
 package io.cacheguard.benchmarks.contender;
 
+import com.google.common.collect.ContiguousSet;
+import com.google.common.collect.Lists;
+import java.util.List;
 import java.util.SplittableRandom;
 
 /** The value that every contender caches. */
@@ -16,6 +19,11 @@ public record Shop(long id, String name, String address, int avgPrice, double sc
             text[i] = random.nextInt(6) == 0 ? ' ' : (char) random.nextInt('a', 'z' + 1);
         }
         return new Shop(id, "Shop " + id, "12 Quay Road", 80, 4.5, new String(text));
+    }
+
+    /** Returns a view of shops with consecutive ids, which makes each when it is asked for. */
+    public static List<Shop> range(long first, int count, int bytes) {
+        return Lists.transform(ContiguousSet.closedOpen(first, first + count).asList(), id -> of(id, bytes));
     }
 
     public Shop withAvgPrice(int price) {

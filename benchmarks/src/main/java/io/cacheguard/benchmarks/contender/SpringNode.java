@@ -24,7 +24,7 @@ final class SpringNode implements Node {
 
     private SpringNode(Setup setup, Function<RedisConnectionFactory, RedisCacheWriter> writer) {
         this.setup = setup;
-        connections = new LettuceConnectionFactory(Setup.HOST, setup.redisPort());
+        connections = new LettuceConnectionFactory(Scene.HOST, setup.scene().redisPort());
         connections.start();
         RedisCacheManager manager = RedisCacheManager.builder(writer.apply(connections))
                 .cacheDefaults(RedisCacheConfiguration.defaultCacheConfig()
@@ -44,8 +44,8 @@ final class SpringNode implements Node {
     }
 
     @Override
-    public Shop get(Long id) {
-        return requireNonNull(cache.get(id, () -> setup.origin().apply(id)));
+    public Shop get(Object key) {
+        return requireNonNull(cache.get(key, () -> setup.load(key)));
     }
 
     @Override
