@@ -61,8 +61,8 @@ final class Guide implements Row {
                 "One protection at a time",
                 Report.format("""
                 %d callers on %d nodes read %,d shops whose entries have all expired. Each reads the hot key once,
-                        and its load takes %,d ms. The other troubles have %,d reads each, and loads of %d ms.
-                        Each cell is the origin's loads / the most that ran at once.""", CALLERS, NODES, shops, SLOW_LOAD.toMillis(), reads, LOAD.toMillis()),
+                and its load takes %,d ms. The other troubles have %,d reads each, and loads of %d ms.
+                Each cell is the origin's loads / the most that ran at once.""", CALLERS, NODES, shops, SLOW_LOAD.toMillis(), reads, LOAD.toMillis()),
                 headings,
                 lines);
     }

@@ -34,7 +34,7 @@ final class Http implements Row {
         // A JVM goes on compiling when its round is over, which would slow the next contender if it were not warm by
         // then.
         Rounds rounds = new Rounds(
-                run.pace.pick(0, 36, 120) / contenders.size(), run.pace.pick(1, 3, 11), Duration.ofSeconds(1));
+                run.pace.pick(0, 30, 120) / contenders.size(), run.pace.pick(1, 3, 11), Duration.ofSeconds(1));
         System.err.println("HTTP: starting ...");
         try (Lineup<WebProcess> lineup = new Lineup<>(
                 contenders, contender -> new WebProcess(contender, run.server.port()), WebProcess::close)) {

@@ -68,6 +68,19 @@ record NearHit(
                         .aim(work + ", against bare Caffeine", ours, Aim.atLeast(0.7)));
     }
 
+    static NearHit annotated() {
+        Contender immutable = Contender.CACHEGUARD_ANNOTATED_DEFAULT;
+        Contender mutable = Contender.CACHEGUARD_ANNOTATED_MUTABLE;
+        return new NearHit(
+                "Near hit through `@Cacheable`",
+                List.of(immutable, mutable, Contender.SPRING_ANNOTATED_CAFFEINE, Contender.SPRING_ANNOTATED_REDIS),
+                List.of(1),
+                (work, table) -> table.ratioTo(Contender.SPRING_ANNOTATED_CAFFEINE, "Caffeine", Result::median)
+                        .aim(work + ", immutable, against Spring's Caffeine", immutable, Aim.atLeast(0.8))
+                        .ratioTo(Contender.SPRING_ANNOTATED_REDIS, "Redis", Result::median)
+                        .aim(work + ", mutable, against Spring's Redis", mutable, Aim.atLeast(20)));
+    }
+
     static int keysThatFit(int valueBytes) {
         return (int) Math.min(Scene.NEAR_KEYS, CachePolicy.DEFAULT.nearBytes() / HEAP_PER_VALUE_BYTE / valueBytes);
     }

@@ -70,10 +70,11 @@ public class NearHitBenchmark {
         fleet = new Fleet(contender, 1, new Scene(redisPort, id -> shops.get(Math.toIntExact(id))));
         node = fleet.node(0);
         node.preload(fleet.keys(shops));
-        if (contender.hasLocalTier()) {
-            fleet.bringNear(shops);
-        } else {
+        // It has no memory of its own, and stands for what a near hit replaces.
+        if (contender == Contender.SPRING_ANNOTATED_REDIS) {
             fleet.readAll(shops, READERS);
+        } else {
+            fleet.bringNear(shops);
         }
     }
 

@@ -28,6 +28,7 @@ final class Rows {
     /** The work that CacheGuard is tuned to. */
     static final ImmutableMap<String, Row> TUNED = ImmutableMap.<String, Row>builder()
             .put("near-hit", NearHit.direct())
+            .put("cacheable-near", NearHit.annotated())
             .put(
                     "redis-hit",
                     new Race(
@@ -60,7 +61,7 @@ final class Rows {
                             "Cold loads on Redisson",
                             List.of(Contender.CACHEGUARD_REDISSON, Contender.REDISSON_LOCK),
                             Rows::coldLoads,
-                            12,
+                            10,
                             threads(MANY, 1),
                             threads(1, 1)))
             .put(
@@ -69,9 +70,25 @@ final class Rows {
                             "Cold loads on ZooKeeper",
                             List.of(Contender.CACHEGUARD_ZOOKEEPER, Contender.CURATOR_LOCK),
                             Rows::coldLoads,
-                            10,
+                            8,
                             threads(MANY, 1),
                             threads(1, 1)))
+            .put(
+                    "cacheable-redis",
+                    new Race(
+                            "Redis hit through `@Cacheable`",
+                            List.of(Contender.CACHEGUARD_ANNOTATED_REMOTE, Contender.SPRING_ANNOTATED_REDIS),
+                            Rows::hits,
+                            6,
+                            threads(MANY)))
+            .put(
+                    "cacheable-cold",
+                    new Race(
+                            "Cold loads through `@Cacheable`",
+                            List.of(Contender.CACHEGUARD_ANNOTATED_DEFAULT, Contender.SPRING_ANNOTATED_REDIS),
+                            Rows::coldLoads,
+                            6,
+                            threads(MANY)))
             .put("stampede", new Stampede())
             .put("invalidation", new Invalidation())
             .put("http", new Http())

@@ -15,8 +15,8 @@ final class OptionsTest {
         assertThat(options.rows()).singleElement().isInstanceOf(NearHit.class);
         assertThat(options.among(NearHit.direct().contenders()))
                 .containsExactly(Contender.REDISSON_LOCAL, Contender.CAFFEINE);
-        assertThat(Options.parse("--only=spring").contenders())
-                .containsExactly(Contender.SPRING_DEFAULT, Contender.SPRING_LOCKING);
+        assertThat(Options.parse("--only=jetcache").contenders())
+                .containsExactly(Contender.JETCACHE_REMOTE, Contender.JETCACHE_TWO_LEVEL);
     }
 
     @Test

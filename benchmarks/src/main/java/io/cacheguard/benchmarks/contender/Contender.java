@@ -10,9 +10,14 @@ public enum Contender {
     CACHEGUARD_REMOTE("CacheGuard, near cache off", CacheGuardNode::withoutNearCache),
     CACHEGUARD_REDISSON("CacheGuard, Redisson lock", CacheGuardNode::onRedisson),
     CACHEGUARD_ZOOKEEPER("CacheGuard, ZooKeeper lock", CacheGuardNode::onZooKeeper),
+    CACHEGUARD_ANNOTATED_DEFAULT("CacheGuard, `@Cacheable`", AnnotatedNode::guarded),
+    CACHEGUARD_ANNOTATED_MUTABLE("CacheGuard, `@Cacheable`, mutable value", AnnotatedNode::guardedMutable),
+    CACHEGUARD_ANNOTATED_REMOTE("CacheGuard, `@Cacheable`, near cache off", AnnotatedNode::guardedWithoutNearCache),
     RECIPE("The recipe on Lettuce", RecipeNode::new),
     SPRING_DEFAULT("Spring RedisCacheManager", SpringNode::withDefaultWriter),
     SPRING_LOCKING("Spring RedisCacheManager, locking writer", SpringNode::withLockingWriter),
+    SPRING_ANNOTATED_REDIS("Spring RedisCacheManager, `@Cacheable`", AnnotatedNode::onRedis),
+    SPRING_ANNOTATED_CAFFEINE("Spring CaffeineCacheManager, `@Cacheable`", AnnotatedNode::onCaffeine),
     JETCACHE_REMOTE("JetCache remote, Kryo", JetCacheNode::remote),
     JETCACHE_TWO_LEVEL("JetCache two-level", JetCacheNode::twoLevel),
     REDISSON_LOCK("Redisson RLock, second check", RedissonNode::new),
@@ -47,10 +52,6 @@ public enum Contender {
     /** Tells whether it competes with CacheGuard. Those that share nothing between nodes do not. */
     public boolean isPeer() {
         return !isCacheGuard() && !name().endsWith("CAFFEINE") && this != CONSTANT;
-    }
-
-    public boolean hasLocalTier() {
-        return true;
     }
 
     public Node start(Setup setup) {

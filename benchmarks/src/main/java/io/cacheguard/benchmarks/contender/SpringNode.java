@@ -18,6 +18,10 @@ import org.springframework.data.redis.serializer.RedisSerializationContext.Seria
  */
 final class SpringNode implements Node {
 
+    static final RedisCacheConfiguration SETTINGS = RedisCacheConfiguration.defaultCacheConfig()
+            .entryTtl(Setup.TTL)
+            .serializeValuesWith(SerializationPair.fromSerializer(new JacksonJsonRedisSerializer<>(Shop.class)));
+
     private final Setup setup;
     private final LettuceConnectionFactory connections;
     private final Cache cache;
@@ -27,10 +31,7 @@ final class SpringNode implements Node {
         connections = new LettuceConnectionFactory(Scene.HOST, setup.scene().redisPort());
         connections.start();
         RedisCacheManager manager = RedisCacheManager.builder(writer.apply(connections))
-                .cacheDefaults(RedisCacheConfiguration.defaultCacheConfig()
-                        .entryTtl(Setup.TTL)
-                        .serializeValuesWith(
-                                SerializationPair.fromSerializer(new JacksonJsonRedisSerializer<>(Shop.class))))
+                .cacheDefaults(SETTINGS)
                 .build();
         cache = requireNonNull(manager.getCache(setup.name()));
     }
