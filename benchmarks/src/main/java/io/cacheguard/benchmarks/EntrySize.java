@@ -2,9 +2,11 @@ package io.cacheguard.benchmarks;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
+import io.cacheguard.application.codec.FieldCodecs;
 import io.cacheguard.benchmarks.contender.Contender;
 import io.cacheguard.benchmarks.contender.Setup;
 import io.cacheguard.benchmarks.contender.Shop;
+import io.cacheguard.domain.codec.ValueCodec;
 import io.lettuce.core.SetArgs;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,9 +15,8 @@ import java.util.function.LongFunction;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
-import tools.jackson.databind.json.JsonMapper;
 
-/** What an entry takes in Redis, beside a plain SET of the same JSON with a TTL, under the cache's name and the key. */
+/** What an entry takes in Redis, beside a plain SET of as many bytes as its payload with a TTL, under the cache's name and the key. */
 final class EntrySize implements Row {
 
     private static final Aim AIM = Aim.atMost(64, " B");
@@ -40,10 +41,11 @@ final class EntrySize implements Row {
             fleet.bringNear(shops);
             List<String> entries = Lists.transform(fleet.keys(shops), fleet.node(0)::redisKey);
             List<String> plain = Lists.transform(fleet.keys(shops), fleet.setup::plainKey);
+            ValueCodec<Shop> codec = new FieldCodecs().forType(Shop.class);
             for (Shop shop : shops) {
                 run.redis.set(
                         fleet.setup.plainKey(shop.id()),
-                        JsonMapper.shared().writeValueAsString(shop),
+                        "x".repeat(codec.encode(shop).length),
                         SetArgs.Builder.px(Setup.TTL));
             }
             Map<String, ToLongFunction<String>> measures = ImmutableMap.of(
@@ -60,7 +62,7 @@ final class EntrySize implements Row {
             run.report.section(
                     "Bytes per entry in Redis",
                     Report.format(
-                            "The mean over values of %d to %,d bytes, under keys like `%s` and `%s`.",
+                            "The mean over shops of %d to %,d bytes as usual JSON. The plain SET is as long as the payload,%nunder keys like `%s` and `%s`.",
                             SMALLEST, SMALLEST + shops.size(), entries.get(1), plain.get(1)),
                     List.of("Measure", "CacheGuard", "Plain SET"),
                     lines);

@@ -31,8 +31,7 @@ final class Http implements Row {
     @Override
     public void run(Run run) throws Exception {
         List<Contender> contenders = run.options.among(contenders());
-        // A JVM goes on compiling when its round is over, which would slow the next contender if it were not warm by
-        // then.
+        // wrk's shortest round is a second.
         Rounds rounds = new Rounds(
                 run.pace.pick(0, 30, 120) / contenders.size(), run.pace.pick(1, 3, 11), Duration.ofSeconds(1));
         System.err.println("HTTP: starting ...");

@@ -18,6 +18,9 @@ final class ShopTable implements BatchLoader<Long, Shop> {
 
     private static final Duration SHORT_TTL = Duration.ofSeconds(1);
 
+    /** Also long enough for a key filter to get back the checks that waiting for it has used up. */
+    private static final Duration PAUSE = Duration.ofSeconds(5);
+
     private final AtomicInteger loads = new AtomicInteger();
     private final AtomicInteger running = new AtomicInteger();
     private final AtomicInteger peak = new AtomicInteger();
@@ -46,7 +49,7 @@ final class ShopTable implements BatchLoader<Long, Shop> {
     void expireAfter(Runnable reads) {
         reads.run();
         ttl = Setup.TTL;
-        Uninterruptibles.sleepUninterruptibly(SHORT_TTL.multipliedBy(2));
+        Uninterruptibles.sleepUninterruptibly(PAUSE);
     }
 
     /** Counts anew, with loads that take the given time. */
