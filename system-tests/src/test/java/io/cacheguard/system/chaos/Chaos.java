@@ -76,7 +76,10 @@ public final class Chaos implements Callable<Integer> {
     private Subject subject = Subject.CACHEGUARD;
 
     @Option(names = "--rate", description = "The most reads in a second.")
-    private int rate = 5000;
+    private int rate = 10_000;
+
+    @Option(names = "--reads-per-write", description = "Of the writes, one in ten deletes a shop and creates another.")
+    private int readsPerWrite = 25;
 
     @Option(
             names = "--minutes",
@@ -124,8 +127,8 @@ public final class Chaos implements Callable<Integer> {
     Map<Topology, List<Schedule.Step>> plan() {
         Tool.require(
                 command,
-                operations > 0 && rate > 0 && minutes > 0,
-                "--operations, --rate and --minutes must be above 0.");
+                operations > 0 && rate > 0 && readsPerWrite > 0 && minutes > 0,
+                "--operations, --rate, --reads-per-write and --minutes must be above 0.");
         Tool.require(command, faults == null || faults >= 0, "--faults must not be negative.");
         if (subject == Subject.RECIPE) {
             Tool.require(
@@ -165,7 +168,8 @@ public final class Chaos implements Callable<Integer> {
         out.printf("%nStarting %s, for %d faults. Its history and logs go to %s%n", topology, schedule.size(), folder);
         History history;
         try (Deployment deployment = Deployment.start(subject, topology, lock, folder)) {
-            history = new Run(deployment, deadline, out).perform(schedule, count, seed, rate);
+            history = new Run(deployment, deadline, out)
+                    .perform(schedule, count, new Workload.Mix(seed, rate, readsPerWrite));
         }
         history.writeTo(folder.resolve("history.txt"));
         Verdict verdict = Checker.check(history, Deployment.LOAD_LIMIT);

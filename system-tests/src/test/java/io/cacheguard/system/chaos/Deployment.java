@@ -108,6 +108,8 @@ final class Deployment implements AutoCloseable {
         Map<String, String> settings = new HashMap<>(postgres.properties());
         settings.put("spring.profiles.active", lock.profile());
         settings.put("server.tomcat.max-keep-alive-requests", "-1");
+        // Timing each request takes much of a hit's CPU, and has no part in the promises.
+        settings.put("management.observations.enable.http.server.requests", "false");
         settings.put(
                 "spring.datasource.url",
                 postgres.jdbcUrl(link(databaseLinks, postgres.port())) + "?ApplicationName=node-" + node);

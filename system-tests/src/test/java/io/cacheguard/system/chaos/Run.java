@@ -29,10 +29,10 @@ final class Run {
     }
 
     /** Spreads the faults over the operations. Ends early at the deadline, or when the nodes do not recover. */
-    History perform(List<Schedule.Step> schedule, int operations, long seed, int rate) throws InterruptedException {
+    History perform(List<Schedule.Step> schedule, int operations, Workload.Mix mix) throws InterruptedException {
         LoadSampler sampler = new LoadSampler(deployment.postgres, clock);
         try (sampler;
-                Workload workload = new Workload(deployment, recorder, seed, rate)) {
+                Workload workload = new Workload(deployment, recorder, mix)) {
             Recovery recovery = new Recovery(deployment, recorder);
             int parts = schedule.size() + 1;
             int part = 1;

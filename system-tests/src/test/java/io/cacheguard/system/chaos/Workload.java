@@ -23,10 +23,12 @@ final class Workload implements AutoCloseable {
     /** Enough to exceed the origin limit, if it let them. */
     private static final int READERS_PER_NODE = 12;
 
+    /** The others pause between reads. With more busy threads than these, a restarting server would hardly get the CPU. */
+    private static final int EAGER_READERS_PER_NODE = 2;
+
     private static final int WRITERS_PER_NODE = 2;
-    private static final int READS_PER_WRITE = 24;
     private static final int BATCH = 8;
-    private static final Duration IDLE = Duration.ofMillis(50);
+    private static final Duration IDLE = Duration.ofMillis(100);
 
     private final Deployment deployment;
     private final Recorder recorder;
@@ -35,24 +37,29 @@ final class Workload implements AutoCloseable {
     private final List<Call<Void>> clients = new ArrayList<>();
     private volatile boolean stopped;
 
+    /** What the clients ask for: at most so many reads a second, and one write for so many reads. */
+    record Mix(long seed, int rate, int readsPerWrite) {}
+
     private interface Turn {
         void take(ShopClient client, RandomGenerator random) throws InterruptedException;
     }
 
-    /** Creates the first shops, and starts the clients, which together read at most so many times a second. */
-    Workload(Deployment deployment, Recorder recorder, long seed, int rate) {
+    /** Creates the first shops, and starts the clients. */
+    Workload(Deployment deployment, Recorder recorder, Mix mix) {
         this.deployment = deployment;
         this.recorder = recorder;
         createShops();
-        SplittableRandom seeds = new SplittableRandom(seed);
-        RateLimiter pace = RateLimiter.create(rate);
+        SplittableRandom seeds = new SplittableRandom(mix.seed());
+        RateLimiter pace = RateLimiter.create(mix.rate());
         for (int node = 0; node < Deployment.NODES; node++) {
             Semaphore writesDue = new Semaphore(0);
             for (int i = 0; i < READERS_PER_NODE; i++) {
+                Duration pause = i < EAGER_READERS_PER_NODE ? Duration.ZERO : IDLE;
                 start(node, seeds.split(), (client, random) -> {
+                    MILLISECONDS.sleep(pause.toMillis());
                     pace.acquire();
                     read(client, random);
-                    if (random.nextInt(READS_PER_WRITE) == 0 && writesDue.availablePermits() < WRITERS_PER_NODE) {
+                    if (random.nextInt(mix.readsPerWrite()) == 0 && writesDue.availablePermits() < WRITERS_PER_NODE) {
                         writesDue.release();
                     }
                 });

@@ -10,8 +10,10 @@ enum Gauge {
     THREADS(4),
     OPEN_FILES(4),
     CONNECTIONS(2),
-    REDIS_KEYS(500),
-    ZOOKEEPER_NODES(100),
+    /** Entries last for a TTL, so they vary with the pace by as many as a TTL brings. */
+    REDIS_KEYS(5000),
+    /** As many locks as the rounds in progress can hold. */
+    ZOOKEEPER_NODES(400),
     OUTBOX_ROWS(20);
 
     private static final double TOLERATED_GROWTH = 0.05;

@@ -29,7 +29,13 @@ final class GaugeTest {
 
     @Test
     void aLeakFailsAlthoughEveryOtherSampleIsLower() {
-        assertThat(levelsOff(Gauge.ZOOKEEPER_NODES, i -> 260 + i * 20 - i % 2 * 200))
+        assertThat(levelsOff(Gauge.ZOOKEEPER_NODES, i -> 660 + i * 50 - i % 2 * 400))
+                .isFalse();
+    }
+
+    @Test
+    void aKeyLeftBehindByEachWriteFails() {
+        assertThat(levelsOff(Gauge.REDIS_KEYS, i -> 5000 + i * KEYS_PER_SAMPLE / Rounds.KEYS_PER_ROUND))
                 .isFalse();
     }
 

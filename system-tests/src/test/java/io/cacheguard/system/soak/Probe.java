@@ -21,11 +21,11 @@ record Probe(List<ChildProcess> nodes, Servers servers, JdbcTemplate sql) {
     record Sample(long keys, long writes, Map<Gauge, Long> gauges) {}
 
     Sample sample() {
-        List<SoakNode.Report> reports = nodes.stream().map(Probe::report).toList();
+        List<Report> reports = nodes.stream().map(Probe::report).toList();
         Map<Gauge, Long> gauges = new EnumMap<>(Gauge.class);
-        gauges.put(Gauge.HEAP_KB, sum(reports, SoakNode.Report::heapKb));
-        gauges.put(Gauge.THREADS, sum(reports, SoakNode.Report::threads));
-        gauges.put(Gauge.OPEN_FILES, sum(reports, SoakNode.Report::openFiles));
+        gauges.put(Gauge.HEAP_KB, sum(reports, Report::heapKb));
+        gauges.put(Gauge.THREADS, sum(reports, Report::threads));
+        gauges.put(Gauge.OPEN_FILES, sum(reports, Report::openFiles));
         gauges.put(
                 Gauge.CONNECTIONS,
                 Long.parseLong(servers.redis().info("connected_clients"))
@@ -34,17 +34,17 @@ record Probe(List<ChildProcess> nodes, Servers servers, JdbcTemplate sql) {
         gauges.put(Gauge.REDIS_KEYS, Long.parseLong(servers.redis().command("DBSIZE")));
         gauges.put(Gauge.ZOOKEEPER_NODES, zooKeeper("Node count"));
         gauges.put(Gauge.OUTBOX_ROWS, count("cacheguard_outbox"));
-        return new Sample(sum(reports, SoakNode.Report::keys), sum(reports, SoakNode.Report::writes), gauges);
+        return new Sample(sum(reports, Report::keys), sum(reports, Report::writes), gauges);
     }
 
-    private static SoakNode.Report report(ChildProcess node) {
+    private static Report report(ChildProcess node) {
         if (!node.isAlive()) {
             throw new IllegalStateException("A node has ended:\n" + node.output());
         }
-        return SoakNode.Report.lastIn(node.output()).orElseThrow();
+        return Report.lastIn(node.output()).orElseThrow();
     }
 
-    private static long sum(List<SoakNode.Report> reports, ToLongFunction<SoakNode.Report> figure) {
+    private static long sum(List<Report> reports, ToLongFunction<Report> figure) {
         return reports.stream().mapToLong(figure).sum();
     }
 

@@ -44,7 +44,7 @@ public final class Soak implements Callable<Integer> {
     private static final String HEAP = "64m";
 
     /** Below this share of the planned keys, a flat line may only show that little was done. */
-    private static final double LEAST_PROGRESS = 0.8;
+    private static final double LEAST_PROGRESS = 0.85;
 
     private final PrintStream out = System.out;
     private final Map<Gauge, List<Long>> series = new EnumMap<>(Gauge.class);
@@ -58,8 +58,11 @@ public final class Soak implements Callable<Integer> {
     @Option(names = "--lock", description = "setnx, redisson or zookeeper.")
     private LockKind lock = LockKind.ZOOKEEPER;
 
-    @Option(names = "--rate", description = "New keys in a second, of which half are absent and one in 50 is written.")
-    private int rate = 1800;
+    @Option(
+            names = "--rate",
+            description =
+                    "New keys in a second. Of 100, 25 exist, 25 are cached as absent, 50 meet a key filter, and 1 is written.")
+    private int rate = 2000;
 
     @Option(names = "--no-build", description = "Uses what the last run has built.")
     @SuppressWarnings("UnusedVariable") // The script acts on it.
@@ -96,7 +99,7 @@ public final class Soak implements Callable<Integer> {
                     .getContentAsString(UTF_8));
             // With a minute to spare, since the first node is at work while the second starts.
             long ids = planned + rate * 60L;
-            sql.execute(SoakNode.schema(ids));
+            sql.execute(Rounds.schema(ids));
             Duration interval = length.dividedBy(samples);
             try (ChildProcess first = startNode(0, servers, postgres, ids, interval);
                     ChildProcess second = startNode(1, servers, postgres, ids, interval)) {
@@ -127,8 +130,7 @@ public final class Soak implements Callable<Integer> {
                 interval.toMillis()));
         List<String> java = new ArrayList<>(Tool.java(HEAP, SoakNode.class));
         settings.forEach((name, value) -> java.add("--" + name + "=" + value));
-        return ChildProcess.start(
-                "soak", java, output -> SoakNode.Report.lastIn(output).isPresent());
+        return ChildProcess.start("soak", java, output -> Report.lastIn(output).isPresent());
     }
 
     /** Returns how many keys were used. */
