@@ -58,7 +58,7 @@ public final class Chaos implements Callable<Integer> {
     private long seed = ThreadLocalRandom.current().nextInt(1_000_000);
 
     @Option(names = "--operations", description = "The least number of requests. A batch counts as one.")
-    private int operations = 100_000;
+    private int operations = 200_000;
 
     @Option(names = "--faults", description = "The number of faults. One of each kind that applies, if not given.")
     private Integer faults;
@@ -74,9 +74,6 @@ public final class Chaos implements Callable<Integer> {
             names = "--subject",
             description = "cacheguard, or recipe for the plain SET NX recipe, on a standalone Redis.")
     private Subject subject = Subject.CACHEGUARD;
-
-    @Option(names = "--rate", description = "The most reads in a second.")
-    private int rate = 10_000;
 
     @Option(names = "--reads-per-write", description = "Of the writes, one in ten deletes a shop and creates another.")
     private int readsPerWrite = 25;
@@ -127,8 +124,8 @@ public final class Chaos implements Callable<Integer> {
     Map<Topology, List<Schedule.Step>> plan() {
         Tool.require(
                 command,
-                operations > 0 && rate > 0 && readsPerWrite > 0 && minutes > 0,
-                "--operations, --rate, --reads-per-write and --minutes must be above 0.");
+                operations > 0 && readsPerWrite > 0 && minutes > 0,
+                "--operations, --reads-per-write and --minutes must be above 0.");
         Tool.require(command, faults == null || faults >= 0, "--faults must not be negative.");
         if (subject == Subject.RECIPE) {
             Tool.require(
@@ -168,8 +165,7 @@ public final class Chaos implements Callable<Integer> {
         out.printf("%nStarting %s, for %d faults. Its history and logs go to %s%n", topology, schedule.size(), folder);
         History history;
         try (Deployment deployment = Deployment.start(subject, topology, lock, folder)) {
-            history = new Run(deployment, deadline, out)
-                    .perform(schedule, count, new Workload.Mix(seed, rate, readsPerWrite));
+            history = new Run(deployment, deadline, out).perform(schedule, count, seed, readsPerWrite);
         }
         history.writeTo(folder.resolve("history.txt"));
         Verdict verdict = Checker.check(history, Deployment.LOAD_LIMIT);

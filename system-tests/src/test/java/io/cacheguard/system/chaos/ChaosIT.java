@@ -35,8 +35,9 @@ final class ChaosIT {
         assertThat(status).isOne();
     }
 
+    /** With this seed, the killed node restarts during faults that do not need it, which saves time. */
     private int run(String... options) {
-        Stream<String> common = Stream.of("--topology=standalone", "--seed=1", "--operations=5000", "--minutes=2");
+        Stream<String> common = Stream.of("--topology=standalone", "--seed=29", "--operations=5000", "--minutes=2");
         return Tool.commandLine(chaos)
                 .execute(Stream.concat(common, Stream.of(options)).toArray(String[]::new));
     }

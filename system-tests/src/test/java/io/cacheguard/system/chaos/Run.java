@@ -28,27 +28,35 @@ final class Run {
         this.out = out;
     }
 
-    /** Spreads the faults over the operations. Ends early at the deadline, or when the nodes do not recover. */
-    History perform(List<Schedule.Step> schedule, int operations, Workload.Mix mix) throws InterruptedException {
+    /** Ends early at the deadline, or when the nodes do not recover. */
+    History perform(List<Schedule.Step> schedule, int operations, long seed, int readsPerWrite)
+            throws InterruptedException {
         LoadSampler sampler = new LoadSampler(deployment.postgres, clock);
         try (sampler;
-                Workload workload = new Workload(deployment, recorder, mix)) {
-            Recovery recovery = new Recovery(deployment, recorder);
-            int parts = schedule.size() + 1;
-            int part = 1;
-            while (awaitOperations((long) operations * part / parts)
-                    && part < parts
-                    && endure(schedule.get(part - 1), recovery)) {
-                part++;
-            }
-            if (part == parts) {
-                awaitRestartedNode(recovery);
-            }
+                Workload workload = new Workload(deployment, recorder, seed, readsPerWrite)) {
+            follow(schedule, operations, workload);
         }
         Database database = deployment.database;
         database.holdStill();
         return new History(
                 recorder.operations(), database.commits(clock), database.rows(), sampler.samples(), episodes);
+    }
+
+    /** Spreads the faults over the operations. Clients that get ahead leave the CPU to whatever is restarting. */
+    private void follow(List<Schedule.Step> schedule, int operations, Workload workload) throws InterruptedException {
+        Recovery recovery = new Recovery(deployment, recorder);
+        long share = operations / (schedule.size() + 1);
+        for (Schedule.Step step : schedule) {
+            long due = share * (episodes.size() + 1);
+            workload.hurryUntil(due + 2 * share);
+            if (!awaitOperations(due) || !endure(step, recovery)) {
+                return;
+            }
+        }
+        workload.hurryUntil(operations);
+        if (awaitOperations(operations)) {
+            awaitRestartedNode(recovery);
+        }
     }
 
     /** Returns whether there is time left. */

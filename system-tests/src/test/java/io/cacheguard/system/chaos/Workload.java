@@ -2,7 +2,6 @@ package io.cacheguard.system.chaos;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import com.google.common.util.concurrent.RateLimiter;
 import io.cacheguard.system.Call;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -35,31 +34,30 @@ final class Workload implements AutoCloseable {
     private final Keys keys = new Keys();
     private final Set<Long> deleted = ConcurrentHashMap.newKeySet();
     private final List<Call<Void>> clients = new ArrayList<>();
+    private volatile long enough;
     private volatile boolean stopped;
-
-    /** What the clients ask for: at most so many reads a second, and one write for so many reads. */
-    record Mix(long seed, int rate, int readsPerWrite) {}
 
     private interface Turn {
         void take(ShopClient client, RandomGenerator random) throws InterruptedException;
     }
 
     /** Creates the first shops, and starts the clients. */
-    Workload(Deployment deployment, Recorder recorder, Mix mix) {
+    Workload(Deployment deployment, Recorder recorder, long seed, int readsPerWrite) {
         this.deployment = deployment;
         this.recorder = recorder;
         createShops();
-        SplittableRandom seeds = new SplittableRandom(mix.seed());
-        RateLimiter pace = RateLimiter.create(mix.rate());
+        SplittableRandom seeds = new SplittableRandom(seed);
+
         for (int node = 0; node < Deployment.NODES; node++) {
             Semaphore writesDue = new Semaphore(0);
             for (int i = 0; i < READERS_PER_NODE; i++) {
-                Duration pause = i < EAGER_READERS_PER_NODE ? Duration.ZERO : IDLE;
+                boolean eager = i < EAGER_READERS_PER_NODE;
                 start(node, seeds.split(), (client, random) -> {
-                    MILLISECONDS.sleep(pause.toMillis());
-                    pace.acquire();
+                    if (!eager || recorder.count() >= enough) {
+                        Thread.sleep(IDLE.toMillis());
+                    }
                     read(client, random);
-                    if (random.nextInt(mix.readsPerWrite()) == 0 && writesDue.availablePermits() < WRITERS_PER_NODE) {
+                    if (random.nextInt(readsPerWrite) == 0 && writesDue.availablePermits() < WRITERS_PER_NODE) {
                         writesDue.release();
                     }
                 });
@@ -72,6 +70,11 @@ final class Workload implements AutoCloseable {
                 });
             }
         }
+    }
+
+    /** Goes at full speed until there are so many operations, and on from there at leisure. */
+    void hurryUntil(long operations) {
+        enough = operations;
     }
 
     /** Lets the requests in progress end, and throws what any client has thrown. */
