@@ -16,6 +16,7 @@ import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -30,19 +31,20 @@ final class Breaker {
     private static final Duration PAUSE = Duration.ofMillis(500);
 
     private final CacheEvent.Backend backend;
-    private final Duration timeout;
-    private final Time time;
+    private final Deadlines timeouts;
+    private final Deadlines patientTimeouts;
     private final Events events;
     private final CircuitBreaker circuit;
     private final BackendException paused;
     private final AtomicBoolean out = new AtomicBoolean();
     private volatile Throwable lastFailure;
     private volatile boolean probeFailed;
+    private volatile boolean lastSucceeded;
 
-    Breaker(CacheEvent.Backend backend, Duration timeout, Time time, Events events) {
+    Breaker(CacheEvent.Backend backend, Deadlines timeouts, Deadlines patientTimeouts, Time time, Events events) {
         this.backend = backend;
-        this.timeout = timeout;
-        this.time = time;
+        this.timeouts = timeouts;
+        this.patientTimeouts = patientTimeouts;
         this.events = events;
         this.paused = new BackendException("The " + name() + " keeps failing, and is left alone for a moment");
         this.lastFailure = paused;
@@ -72,17 +74,17 @@ final class Breaker {
 
     /** Like {@link #call(Supplier)}, with a way to undo a result that comes after its timeout. */
     <T> CompletableFuture<T> call(Supplier<? extends CompletionStage<T>> operation, Consumer<T> undo) {
-        return circuit.tryAcquirePermission() ? bounded(operation, timeout, undo, this::count) : failedFuture(paused);
+        return circuit.tryAcquirePermission() ? bounded(operation, timeouts, undo, this::count) : failedFuture(paused);
     }
 
     /** Makes the call however the backend has fared, for calls that are worth a whole timeout. */
     <T> CompletableFuture<T> insist(Supplier<? extends CompletionStage<T>> operation) {
-        return bounded(operation, patient(timeout), late -> {}, failure -> {});
+        return bounded(operation, patientTimeouts, late -> {}, failure -> {});
     }
 
     /** Like {@link #insist}, for a call that is made at a steady pace, and so tells when an outage begins and ends. */
     <T> CompletableFuture<T> probe(Supplier<? extends CompletionStage<T>> operation) {
-        return bounded(operation, patient(timeout), late -> {}, failure -> {
+        return bounded(operation, patientTimeouts, late -> {}, failure -> {
             if (failure != null) {
                 probeFailed = true;
                 outageBegan(failure);
@@ -96,30 +98,43 @@ final class Breaker {
 
     private <T> CompletableFuture<T> bounded(
             Supplier<? extends CompletionStage<T>> operation,
-            Duration limit,
+            Deadlines limit,
             Consumer<T> undo,
             Consumer<@Nullable Throwable> counter) {
         CompletableFuture<T> reply = Stages.start(operation);
         CompletableFuture<T> result = new CompletableFuture<>();
-        Scheduler.Timer timer =
-                reply.isDone() ? () -> {} : time.after(limit, () -> result.completeExceptionally(timedOut(limit)));
+        // Whichever of the reply and the timeout comes first is counted, before the caller hears of it.
+        AtomicBoolean over = new AtomicBoolean();
+        BiPredicate<@Nullable T, @Nullable Throwable> end = (value, failure) -> {
+            if (over.getAndSet(true)) {
+                return false;
+            }
+            counter.accept(failure);
+            return failure == null ? result.complete(value) : result.completeExceptionally(failure);
+        };
+        Scheduler.Timer timer = reply.isDone()
+                ? () -> {}
+                : limit.set(() -> {
+                    boolean unused = end.test(null, timedOut(limit.length));
+                });
         Stages.whenDone(reply, (value, failure) -> {
             timer.cancel();
-            if (failure != null) {
-                result.completeExceptionally(failure);
-            } else if (!result.complete(value)) {
+            if (!end.test(value, failure) && failure == null) {
                 undo.accept(value);
             }
         });
-        return result.whenComplete((value, failure) -> counter.accept(failure));
+        return result;
     }
 
     private void count(@Nullable Throwable failure) {
-        if (failure == null) {
-            circuit.onSuccess(0, NANOSECONDS);
-        } else {
+        if (failure != null) {
             lastFailure = failure;
+            lastSucceeded = false;
             circuit.onError(0, NANOSECONDS, failure);
+        } else if (!lastSucceeded || circuit.getState() != CircuitBreaker.State.CLOSED) {
+            // One success ends a row of failures, and counting more would only make callers contend.
+            lastSucceeded = true;
+            circuit.onSuccess(0, NANOSECONDS);
         }
     }
 

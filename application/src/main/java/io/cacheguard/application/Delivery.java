@@ -6,6 +6,8 @@ import com.google.common.collect.Lists;
 import io.cacheguard.domain.CacheKey;
 import io.cacheguard.domain.outbox.Invalidation;
 import io.cacheguard.domain.roster.Announced;
+import io.cacheguard.domain.roster.Announcement;
+import io.cacheguard.domain.roster.Invalidator;
 import io.cacheguard.domain.roster.Marking;
 import io.cacheguard.domain.roster.Notice;
 import io.cacheguard.domain.roster.Roster;
@@ -43,7 +45,7 @@ record Delivery(CacheStore store, Roster roster, LocalState state, Acknowledgeme
                 last = last.thenCompose(unused -> announce(new Notice(cache, List.of())));
             }
             for (List<String> part : Lists.partition(invalidation.keys(), KEYS_PER_NOTICE)) {
-                last = last.thenCompose(unused -> revoke(cache, part, marks)).thenCompose(this::announce);
+                last = last.thenCompose(unused -> invalidate(cache, part, marks));
             }
         }
         return last.thenApply(announced -> new Receipt(announced, marks));
@@ -53,34 +55,47 @@ record Delivery(CacheStore store, Roster roster, LocalState state, Acknowledgeme
         return acknowledgements.await(receipt.last(), byEveryone);
     }
 
-    /** If the roster answers and the keys' shard does not, only a new epoch keeps their entries from coming back. */
-    private CompletionStage<Notice> revoke(String cache, List<String> texts, Map<Long, Marking> marks) {
-        List<CacheKey> keys =
-                texts.stream().map(text -> new CacheKey(cache, text)).toList();
-        List<Long> hashes = keys.stream().map(KeyVersions::hash).toList();
-        int connection = lease.connection();
-        return roster.mark(hashes).thenCompose(markings -> {
-            Marking first = markings.get(0);
-            // Any other mark was pushed past the one before it, and may be ahead of the clock.
-            if (first.after() > first.before() + 1) {
-                lease.sawTime(first.after(), connection);
-            }
-            for (int i = 0; i < hashes.size(); i++) {
-                marks.put(hashes.get(i), markings.get(i));
-            }
-            return store.revoke(keys)
-                    .handle((unused, failure) -> new Notice(cache, failure == null ? hashes : List.of()));
-        });
-    }
-
     CompletionStage<Announced> announce(Notice notice) {
         int connection = lease.connection();
-        return roster.announce(List.of(notice)).thenApply(replies -> {
-            if (notice.clears()) {
-                lease.sawTime(replies.get(0).announcement().epoch(), connection);
-            }
-            state.hear(List.of(replies.get(0).announcement()));
-            return replies.get(0);
-        });
+        return roster.announce(List.of(notice)).thenApply(replies -> heard(replies.get(0), connection));
+    }
+
+    private CompletionStage<Announced> invalidate(String cache, List<String> texts, Map<Long, Marking> marks) {
+        List<CacheKey> keys =
+                texts.stream().map(text -> new CacheKey(cache, text)).toList();
+        Notice notice = new Notice(cache, keys.stream().map(KeyVersions::hash).toList());
+        int connection = lease.connection();
+        return roster.invalidator()
+                .map(atOnce -> atOnce.invalidate(keys, notice))
+                .orElseGet(() -> stepByStep(keys, notice))
+                .thenApply(result -> {
+                    for (int i = 0; i < keys.size(); i++) {
+                        marks.put(notice.keys().get(i), result.markings().get(i));
+                    }
+                    Marking first = result.markings().get(0);
+                    // Any other mark was pushed past the one before it, and may be ahead of the clock.
+                    if (first.after() > first.before() + 1) {
+                        lease.sawTime(first.after(), connection);
+                    }
+                    return heard(result.announced(), connection);
+                });
+    }
+
+    /** If the roster answers and the keys' shard does not, only a new epoch keeps their entries from coming back. */
+    private CompletionStage<Invalidator.Result> stepByStep(List<CacheKey> keys, Notice notice) {
+        return roster.mark(notice.keys())
+                .thenCompose(markings -> store.revoke(keys)
+                        .handle((unused, failure) -> failure == null ? notice : new Notice(notice.cache(), List.of()))
+                        .thenCompose(told -> roster.announce(List.of(told)))
+                        .thenApply(replies -> new Invalidator.Result(markings, replies.get(0))));
+    }
+
+    private Announced heard(Announced announced, int connection) {
+        Announcement announcement = announced.announcement();
+        if (announcement.notice().clears()) {
+            lease.sawTime(announcement.epoch(), connection);
+        }
+        state.hear(List.of(announcement));
+        return announced;
     }
 }

@@ -30,6 +30,9 @@ final class Flight {
     /** The ticket, as last confirmed. */
     volatile @Nullable Grant grant;
 
+    /** Whether other nodes wait for this one on the strength of the ticket's head start. */
+    volatile boolean ahead;
+
     /** The thread that runs, or is about to run, the load. */
     volatile @Nullable Caller leader;
 

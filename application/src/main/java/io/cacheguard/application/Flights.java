@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.cacheguard.domain.CacheKey;
 import io.cacheguard.domain.WaitAbortedException;
 import io.cacheguard.domain.store.Ticket;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
@@ -19,6 +20,8 @@ final class Flights {
 
     /** A flight for a key that has no entry, and what its leader had heard before it looked. */
     private record Miss(Flight flight, NearCache.Moment<?> moment) {}
+
+    final SpentTickets spent = new SpentTickets();
 
     private final Map<Object, Flight> flights = new ConcurrentHashMap<>();
     private final Map<CacheKey, Miss> misses = new ConcurrentHashMap<>();
@@ -49,7 +52,12 @@ final class Flights {
     void board(Lookup<?, ?> lookup, long arrival) {
         Grant grant = lookup.grant;
         Object id = grant != null ? new Ticketed(grant.ticket(), grant.trust().epoch()) : lookup.id;
-        Flight fresh = new Flight(lookup.id, grant, made.incrementAndGet(), flight -> flights.remove(id, flight));
+        Flight fresh = new Flight(lookup.id, grant, made.incrementAndGet(), flight -> {
+            if (grant != null) {
+                spent.note(grant.ticket());
+            }
+            flights.remove(id, flight);
+        });
         Flight running = flights.putIfAbsent(id, fresh);
         if (running == null && !closed) {
             lookup.step = new Step.Lead(fresh);
@@ -74,6 +82,7 @@ final class Flights {
     }
 
     void signal(Ticket ticket) {
+        spent.note(ticket);
         Flight flight = listening.get(ticket);
         if (flight != null) {
             flight.signalled.complete(null);
@@ -84,9 +93,17 @@ final class Flights {
         return closed;
     }
 
-    void close() {
+    /** Returns the tickets that other nodes would go on waiting for. */
+    Map<CacheKey, Ticket> close() {
         closed = true;
-        flights.values().forEach(flight -> flight.end(CLOSED));
+        Map<CacheKey, Ticket> ahead = new HashMap<>();
+        for (Flight flight : flights.values()) {
+            if (flight.ahead && !flight.outcome.isDone()) {
+                ahead.put(flight.key, requireNonNull(flight.grant).ticket());
+            }
+            flight.end(CLOSED);
+        }
+        return ahead;
     }
 
     private void noteMiss(Miss miss) {

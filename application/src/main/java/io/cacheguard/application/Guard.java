@@ -41,7 +41,8 @@ final class Guard<K, V> implements CacheGuard<K, V> {
         Appraisal<K, V> appraisal = new Appraisal<>(node.time, entries, refreshes);
         Optional<KeyFilter<K>> filter = spec.filter().map(settings -> new KeyFilter<>(node, spec, settings));
         this.near = new NearCache<>(node, spec, entries, refreshes);
-        this.path = new ReadPath<>(node, spec, near, filter, appraisal, new Leaders<>(node, spec, appraisal));
+        this.path = new ReadPath<>(
+                node, spec, near, filter, appraisal, new Leaders<>(node, spec, appraisal), new MissStreak());
         this.landing = new Landing<>(node, entries, near);
         this.writer = new Writer<>(node, spec.name(), new Puts<>(node, entries));
         this.served = new Served<>(node, spec.keys(), new Audit<>(this));

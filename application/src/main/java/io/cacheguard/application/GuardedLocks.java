@@ -3,6 +3,7 @@ package io.cacheguard.application;
 import com.google.common.collect.Maps;
 import io.cacheguard.domain.lock.HeldLock;
 import io.cacheguard.domain.lock.LockProvider;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletionStage;
@@ -14,6 +15,11 @@ record GuardedLocks(LockProvider locks, Breaker breaker) implements LockProvider
     public CompletionStage<Map<String, HeldLock>> tryLock(List<String> names) {
         return breaker.call(() -> locks.tryLock(names), late -> late.values().forEach(HeldLock::release))
                 .thenApply(granted -> Maps.transformValues(granted, lock -> new Held(lock, breaker)));
+    }
+
+    @Override
+    public Duration headStart() {
+        return locks.headStart();
     }
 
     @Override

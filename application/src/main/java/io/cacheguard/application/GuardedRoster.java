@@ -1,6 +1,7 @@
 package io.cacheguard.application;
 
 import io.cacheguard.domain.roster.Announced;
+import io.cacheguard.domain.roster.Invalidator;
 import io.cacheguard.domain.roster.Marking;
 import io.cacheguard.domain.roster.Notice;
 import io.cacheguard.domain.roster.Position;
@@ -8,6 +9,7 @@ import io.cacheguard.domain.roster.Renewal;
 import io.cacheguard.domain.roster.Roster;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 
 /** A roster behind the store's timeout. Writes are always tried, since other nodes may be relying on them. */
@@ -46,5 +48,11 @@ record GuardedRoster(Roster roster, Breaker breaker) implements Roster {
     @Override
     public void acknowledge(String writer, Position applied) {
         roster.acknowledge(writer, applied);
+    }
+
+    @Override
+    public Optional<Invalidator> invalidator() {
+        return roster.invalidator()
+                .map(atOnce -> (keys, notice) -> breaker.insist(() -> atOnce.invalidate(keys, notice)));
     }
 }

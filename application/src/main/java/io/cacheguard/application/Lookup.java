@@ -67,6 +67,9 @@ final class Lookup<K, V> {
     @Nullable
     Grant grant;
 
+    /** Where {@link SpentTickets} stood when that ticket was asked for. */
+    long spentBeforeClaim;
+
     private @Nullable Ticket lastTicket;
     private int tickets;
     private long hash;

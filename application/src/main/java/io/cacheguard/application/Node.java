@@ -1,13 +1,16 @@
 package io.cacheguard.application;
 
+import io.cacheguard.domain.CacheKey;
 import io.cacheguard.domain.Subscription;
 import io.cacheguard.domain.event.CacheEvent;
 import io.cacheguard.domain.event.LoadObserver;
 import io.cacheguard.domain.lock.LockProvider;
 import io.cacheguard.domain.outbox.Outbox;
 import io.cacheguard.domain.store.CacheStore;
+import io.cacheguard.domain.store.Ticket;
 import io.cacheguard.domain.transaction.Transactions;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -41,7 +44,8 @@ final class Node {
 
     Node(Parts parts, Time time, Background background, Events events) {
         this.background = background;
-        Function<CacheEvent.Backend, Breaker> breaker = backend -> new Breaker(backend, parts.timeout(), time, events);
+        Function<CacheEvent.Backend, Breaker> breaker = backend -> new Breaker(
+                backend, deadlines(parts.timeout()), deadlines(Breaker.patient(parts.timeout())), time, events);
         this.time = time;
         this.events = events;
         this.store = new GuardedStore(parts.store(), breaker.apply(CacheEvent.Backend.STORE));
@@ -56,12 +60,21 @@ final class Node {
         cancelOnClose(store.onSignal(flights::signal));
     }
 
+    Deadlines deadlines(Duration length) {
+        Deadlines deadlines = new Deadlines(time, length);
+        cancelOnClose(deadlines);
+        return deadlines;
+    }
+
     void cancelOnClose(Subscription subscription) {
         subscriptions.add(subscription);
     }
 
     void close() {
-        flights.close();
+        Map<CacheKey, Ticket> abandoned = flights.close();
+        if (!abandoned.isEmpty()) {
+            store.abandon(abandoned);
+        }
         for (Subscription next = subscriptions.poll(); next != null; next = subscriptions.poll()) {
             next.cancel();
         }

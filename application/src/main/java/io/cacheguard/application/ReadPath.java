@@ -6,10 +6,12 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import com.google.common.collect.Lists;
 import io.cacheguard.domain.store.Claim;
-import java.time.Duration;
+import io.cacheguard.domain.store.HeadStart;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
+import java.util.function.Predicate;
 
 /**
  * Decides, without blocking, what a read has to do for each key that has no near copy: this node's flight, the key filter,
@@ -22,7 +24,8 @@ record ReadPath<K, V>(
         NearCache<K, V> near,
         Optional<KeyFilter<K>> filter,
         Appraisal<K, V> appraisal,
-        Leaders<K, V> leaders) {
+        Leaders<K, V> leaders,
+        MissStreak misses) {
 
     /** How far a look goes for the keys that have no entry. */
     enum Reach {
@@ -45,7 +48,7 @@ record ReadPath<K, V>(
                         reader,
                         data,
                         storeFailure == null))
-                .thenCompose(leaders::lockAndCheckAgain);
+                .thenCompose(leaders::settle);
     }
 
     private Optional<Trust> begin(List<Lookup<K, V>> lookups) {
@@ -67,14 +70,19 @@ record ReadPath<K, V>(
                 lookup.step = new Step.Refused();
             }
         }
-        return read(where(lookups, Lookup::unsettled), trust).thenCompose(missed -> {
-            boolean storable = data.begun().isPresent();
-            List<Lookup<K, V>> claiming = where(
-                    missed, lookup -> storable && (lookup.refreshing || reach == Reach.ALL_NODES) && !lookup.starved());
-            return claiming.isEmpty()
-                    ? completedFuture(null)
-                    : claim(claiming, trust)
-                            .thenCompose(unused -> checkMarks(where(claiming, Lookup::unsettled), data, trust));
+        List<Lookup<K, V>> asking = where(lookups, Lookup::unsettled);
+        Predicate<Lookup<K, V>> mayClaim = lookup ->
+                data.begun().isPresent() && (lookup.refreshing || reach == Reach.ALL_NODES) && !lookup.starved();
+        // A claim reads too, but costs the store more.
+        boolean claimAtOnce = misses.lasts() && asking.stream().allMatch(mayClaim);
+        return (claimAtOnce ? completedFuture(asking) : read(asking, trust)).thenCompose(missed -> {
+            List<Lookup<K, V>> claiming = where(missed, mayClaim);
+            if (claiming.isEmpty()) {
+                return completedFuture(null);
+            }
+            boolean sureToLead = reader.writing() == null && !needsMarks(data);
+            return claim(claiming, trust, sureToLead ? leaders.headStart(trust) : Optional.empty())
+                    .thenCompose(unused -> checkMarks(where(claiming, Lookup::unsettled), data, trust));
         });
     }
 
@@ -84,34 +92,41 @@ record ReadPath<K, V>(
                 : trust.vouchFor(node.store.read(Lists.transform(lookups, lookup -> lookup.id)))
                         .thenApply(stored -> {
                             for (int i = 0; i < lookups.size(); i++) {
-                                appraisal.offer(lookups.get(i), stored.get(i));
+                                offer(lookups.get(i), stored.get(i));
                             }
                             return where(lookups, Lookup::unsettled);
                         });
     }
 
-    private CompletionStage<Void> claim(List<Lookup<K, V>> lookups, Trust trust) {
-        List<Claim> claims = lookups.stream()
-                .map(lookup -> Tickets.claim(lookup.id, lookup.replacing))
-                .toList();
+    private void offer(Lookup<K, V> lookup, Optional<byte[]> stored) {
+        misses.note(stored.isEmpty());
+        appraisal.offer(lookup, stored);
+    }
+
+    private CompletionStage<Void> claim(List<Lookup<K, V>> lookups, Trust trust, Optional<HeadStart> headStart) {
+        List<Claim> claims = new ArrayList<>(lookups.size());
+        for (Lookup<K, V> lookup : lookups) {
+            lookup.spentBeforeClaim = node.flights.spent.now();
+            claims.add(Tickets.claimToLead(lookup.id, lookup.replacing, headStart));
+        }
         return trust.vouchFor(node.store.claim(claims)).thenCompose(replies -> {
             for (int i = 0; i < lookups.size(); i++) {
-                appraisal.offer(lookups.get(i), replies.get(i).bytes());
+                offer(lookups.get(i), replies.get(i).bytes());
                 Grant.of(replies.get(i), trust).ifPresent(lookups.get(i)::granted);
             }
             // Bytes of no use may have arrived since the read. The second claim replaces them.
             List<Lookup<K, V>> again = where(lookups, lookup -> lookup.unsettled() && lookup.grant == null);
-            return again.isEmpty() ? completedFuture(null) : claim(again, trust);
+            return again.isEmpty() ? completedFuture(null) : claim(again, trust, headStart);
         });
     }
 
     /** Data can be older than its load. If it may be older than the key's last write, its ticket is no use. */
     private CompletionStage<Void> checkMarks(List<Lookup<K, V>> lookups, DataAge data, Trust trust) {
-        Duration lag = spec.policy().replicaLag();
-        if (lookups.isEmpty() || (data.current() && lag.isZero())) {
+        if (lookups.isEmpty() || !needsMarks(data)) {
             return completedFuture(null);
         }
-        long begun = (data.current() ? node.time.now() : data.begun().orElseThrow()) - lag.toNanos();
+        long begun = (data.current() ? node.time.now() : data.begun().orElseThrow())
+                - spec.policy().replicaLag().toNanos();
         return trust.vouchFor(node.coherence.roster.readMarks(
                         lookups.stream().map(Lookup::hash).toList()))
                 .thenAccept(marks -> {
@@ -123,8 +138,16 @@ record ReadPath<K, V>(
                 });
     }
 
+    private boolean needsMarks(DataAge data) {
+        return !data.current() || !spec.policy().replicaLag().isZero();
+    }
+
     /** Puts each lookup that may share a load on its flight, and passes on the leaders. */
     private List<Lookup<K, V>> board(List<Lookup<K, V>> lookups, Reader reader, DataAge data, boolean storeAnswered) {
+        if (!storeAnswered) {
+            // A store that is out of memory refuses claims, and still answers reads.
+            misses.note(false);
+        }
         for (Lookup<K, V> lookup : lookups) {
             Grant grant = storeAnswered ? lookup.grant : null;
             lookup.grant = grant;

@@ -2,9 +2,11 @@ package io.cacheguard.application;
 
 import io.cacheguard.domain.CacheKey;
 import io.cacheguard.domain.store.Claim;
+import io.cacheguard.domain.store.HeadStart;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 
 /** How long tickets last. */
 final class Tickets {
@@ -19,6 +21,11 @@ final class Tickets {
 
     static Claim claim(CacheKey key, boolean replacing) {
         return new Claim(key, CLAIMED, replacing);
+    }
+
+    /** A claim that replaces may find a usable entry after all, and leave others waiting for nothing. */
+    static Claim claimToLead(CacheKey key, boolean replacing, Optional<HeadStart> headStart) {
+        return new Claim(key, CLAIMED, replacing, replacing ? Optional.empty() : headStart);
     }
 
     static Claim confirm(CacheKey key, boolean replacing, Duration loadLimit) {

@@ -3,6 +3,7 @@ package io.cacheguard.application;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cacheguard.domain.event.CacheEvent;
+import io.cacheguard.domain.lock.LockProvider;
 import io.cacheguard.domain.outbox.Outbox;
 import io.cacheguard.domain.store.CacheStore;
 import io.cacheguard.testkit.FakeClock;
@@ -30,6 +31,7 @@ final class Cluster implements AutoCloseable {
     final AtomicInteger loads = new AtomicInteger();
 
     volatile boolean originDown;
+    LockProvider lockProvider = world.locks;
 
     private final List<Member> members = new ArrayList<>();
 
@@ -39,11 +41,13 @@ final class Cluster implements AutoCloseable {
         final SimulatedProcess process = new SimulatedProcess(world);
         final Faults store = new Faults();
         final Faults outbox = new Faults();
+        final Faults locks = new Faults();
         final List<CacheEvent> events = new CopyOnWriteArrayList<>();
         final CacheGuards guards;
 
         private Member(boolean withOutbox) {
-            CacheGuards.Builder builder = CacheGuards.builder(store.around(CacheStore.class, world.store), world.locks)
+            CacheGuards.Builder builder = CacheGuards.builder(
+                            store.around(CacheStore.class, world.store), locks.around(LockProvider.class, lockProvider))
                     .time(process, process)
                     .executor(task -> process.schedule(Duration.ZERO, task))
                     .context(Cluster::underThisTenant)

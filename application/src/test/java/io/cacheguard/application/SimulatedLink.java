@@ -85,6 +85,11 @@ final class SimulatedLink implements CacheStore, LockProvider {
         return world.store.onSignal(ticket -> message(() -> listener.accept(ticket)));
     }
 
+    @Override
+    public Duration headStart() {
+        return world.headStart;
+    }
+
     /** Nothing renews these locks, so a long pause loses them. */
     @Override
     public CompletionStage<Map<String, HeldLock>> tryLock(List<String> names) {

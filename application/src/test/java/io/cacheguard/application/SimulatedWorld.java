@@ -32,6 +32,7 @@ final class SimulatedWorld {
     final FakeClock clock = new FakeClock();
     final SplittableRandom random;
     final Sabotage sabotage;
+    final Duration headStart;
     final LocalStore store = new LocalStore(LocalStore.DEFAULT_MAX_BYTES, clock);
     final LocalLocks locks = new LocalLocks();
     final FakeOutbox outbox = new FakeOutbox(clock);
@@ -48,6 +49,7 @@ final class SimulatedWorld {
         this.random = new SplittableRandom(seed);
         this.rows = new int[keys];
         this.sabotage = sabotage;
+        this.headStart = Duration.ofSeconds(seed & 2);
     }
 
     boolean chance(double probability) {

@@ -86,14 +86,11 @@ public final class LocalStore implements CacheStore {
                 slot -> claim.replacing() || slot.bytesAt(now).isEmpty();
         Slot claimed = slots.asMap().compute(claim.key(), (key, found) -> {
             Slot slot = found == null ? Slot.EMPTY : found;
-            return wantsTicket.test(slot)
-                    ? slot.withTicket(
-                            slot.ticketAt(now).orElseGet(this::newTicket),
-                            now + claim.lifetime().toNanos())
-                    : slot;
+            return wantsTicket.test(slot) ? slot.claimed(claim, now, this::newTicket) : slot;
         });
-        Optional<Ticket> ticket = wantsTicket.test(claimed) ? claimed.ticketAt(now) : Optional.empty();
-        return new Claimed(claimed.bytesAt(now), ticket);
+        return wantsTicket.test(claimed)
+                ? new Claimed(claimed.bytesAt(now), claimed.ticketAt(now), claimed.aheadAt(now))
+                : new Claimed(claimed.bytesAt(now), Optional.empty());
     }
 
     @Override

@@ -1,6 +1,7 @@
 package io.cacheguard.domain.lock;
 
 import io.cacheguard.domain.BackendException;
+import io.cacheguard.domain.store.HeadStart;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -26,6 +27,13 @@ public interface LockProvider extends AutoCloseable {
      * @param names distinct names, of any length and any characters
      */
     CompletionStage<Map<String, HeldLock>> tryLock(List<String> names);
+
+    /**
+     * Returns for how long a ticket's {@link HeadStart} may stand in for one of these locks; zero if every load is to take one.
+     */
+    default Duration headStart() {
+        return Duration.ZERO;
+    }
 
     /** Stops all renewals and threads; no lock that is still held outlives one hold time. Closing twice is harmless. */
     @Override

@@ -3,6 +3,7 @@ package io.cacheguard.domain.roster;
 import io.cacheguard.domain.BackendException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 
 /**
@@ -47,4 +48,9 @@ public interface Roster {
 
     /** Tells a writer that this node has applied every announcement up to the position. The message may be lost. */
     void acknowledge(String writer, Position applied);
+
+    /** Returns a quicker way to invalidate, if there is one. */
+    default Optional<Invalidator> invalidator() {
+        return Optional.empty();
+    }
 }

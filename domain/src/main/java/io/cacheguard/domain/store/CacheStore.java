@@ -30,10 +30,10 @@ public interface CacheStore extends AutoCloseable {
     /** Reads each key again and, as the claim asks, gives its ticket, making one if there is none. */
     CompletionStage<List<Claimed>> claim(List<Claim> claims);
 
-    /** Stores the bytes and spends the ticket, if it is still the key's. Gives whether it was. Signals the ticket. */
+    /** Stores the bytes and spends the ticket, if it is still the key's. Gives whether it was. Signals the ticket, unless it was spent after a single claim, so that nobody can be waiting for it. */
     CompletionStage<List<Boolean>> fill(List<Fill> fills);
 
-    /** Spends each ticket that is still its key's, storing nothing. Signals the tickets. */
+    /** Spends each ticket that is still its key's, storing nothing. Signals them as a fill does. */
     CompletionStage<Void> abandon(Map<CacheKey, Ticket> tickets);
 
     /** Removes each key's bytes and ticket together. */
