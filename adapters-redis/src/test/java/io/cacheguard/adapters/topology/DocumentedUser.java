@@ -19,8 +19,11 @@ record DocumentedUser(String name, List<String> rows) {
 
     void createOn(RedisServer server) {
         Stream<String> start = Stream.of("ACL", "SETUSER", name, "reset", "resetchannels", "on", ">" + PASSWORD);
-        String[] command = Stream.concat(start, rows.stream().flatMap(DocumentedUser::rules))
-                .toArray(String[]::new);
+        boolean recent = !server.command("COMMAND", "INFO", "WAITAOF").isEmpty();
+        Stream<String> granted =
+                Stream.concat(rows.stream(), recent ? Stream.of("from Redis 7.2, and on Valkey") : Stream.empty());
+        String[] command =
+                Stream.concat(start, granted.flatMap(DocumentedUser::rules)).toArray(String[]::new);
         assertThat(server.command(command)).isEqualTo("OK");
     }
 

@@ -3,8 +3,11 @@ package io.cacheguard.testkit.server;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
+import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.InputStreamReader;
 import java.net.ConnectException;
 import java.net.InetAddress;
 import java.net.Socket;
@@ -14,6 +17,7 @@ import java.sql.DriverManager;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import org.junit.jupiter.api.Test;
 
 class ServersTest {
@@ -46,6 +50,40 @@ class ServersTest {
 
             client.setSoTimeout(10_000);
             assertThat(client.getInputStream().readNBytes(5)).asString(UTF_8).isEqualTo("+PONG");
+        }
+    }
+
+    @Test
+    void aOneWayLinkHoldsRequestsAndCarriesMessages() throws IOException {
+        try (RedisServer redis = RedisServer.start();
+                FaultProxy link = FaultProxy.to(redis.port());
+                Socket client = connect(link.port())) {
+            client.setSoTimeout(10_000);
+            BufferedReader replies = new BufferedReader(new InputStreamReader(client.getInputStream(), UTF_8));
+            client.getOutputStream().write("SUBSCRIBE news\r\n".getBytes(UTF_8));
+            assertThat(replies.readLine()).isEqualTo("*3");
+
+            link.stallRequests();
+            client.getOutputStream().write("UNSUBSCRIBE\r\n".getBytes(UTF_8));
+            await().until(() -> link.heldBytes() > 0);
+
+            assertThat(redis.command("PUBLISH", "news", "hello")).isEqualTo("1");
+            assertThat(replies.lines().anyMatch("hello"::equals)).isTrue();
+        }
+    }
+
+    @Test
+    void aSlowLinkDelaysBothDirections() throws IOException {
+        try (RedisServer redis = RedisServer.start();
+                FaultProxy link = FaultProxy.to(redis.port());
+                Socket client = connect(link.port())) {
+            link.slow(Duration.ofMillis(100));
+            long start = System.nanoTime();
+
+            client.getOutputStream().write("PING\r\n".getBytes(UTF_8));
+
+            assertThat(client.getInputStream().readNBytes(5)).asString(UTF_8).isEqualTo("+PONG");
+            assertThat(Duration.ofNanos(System.nanoTime() - start)).isGreaterThanOrEqualTo(Duration.ofMillis(200));
         }
     }
 
