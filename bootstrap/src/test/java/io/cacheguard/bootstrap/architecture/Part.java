@@ -88,6 +88,8 @@ record Part(String folder, String root, List<String> allowed) {
             "org.aopalliance",
             "reactor.core",
             "reactor.util.context",
+            "org.reactivestreams",
+            "com.github.benmanes.caffeine",
             "com.zaxxer.hikari",
             "io.micrometer",
             "org.slf4j");

@@ -3,8 +3,10 @@ package io.cacheguard.spring.cache;
 import io.cacheguard.application.CacheGuards;
 import io.cacheguard.domain.CacheGuard;
 import io.cacheguard.domain.CacheKey;
+import io.cacheguard.domain.KeyScope;
 import io.cacheguard.domain.codec.KeyCodec;
 import io.cacheguard.domain.codec.ValueCodec;
+import java.util.Arrays;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -13,7 +15,6 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.springframework.cache.Cache;
 import org.springframework.core.ResolvableType;
 import org.springframework.data.redis.serializer.RedisSerializationContext.SerializationPair;
 
@@ -27,14 +28,17 @@ final class CacheView {
     final CacheGuard<Object, Cached> guard;
     final RedisSettings settings;
 
-    /** During a rollout, Spring's own cache, which older instances still read. */
-    final @Nullable Cache springs;
+    /** Whether an asynchronous load begins on its caller's thread, or else in that thread's context. */
+    final boolean loadsKeepContext;
+
+    final @Nullable FormerCache former;
 
     private final Formats formats;
     private final KeyCodec<Object> keys;
     private final Function<ResolvableType, ValueCodec<Object>> codecs;
     private final Optional<SerializationPair<Object>> serializer;
     private final boolean ownTtl;
+
     private final Map<ResolvableType, Formats.Format> byType = new ConcurrentHashMap<>();
     private final Set<String> warned = ConcurrentHashMap.newKeySet();
 
@@ -44,14 +48,16 @@ final class CacheView {
             RedisSettings settings,
             KeyCodec<Object> keys,
             Function<ResolvableType, ValueCodec<Object>> codecs,
-            @Nullable Cache springs) {
+            boolean carriesContext,
+            @Nullable FormerCache former) {
         this.node = node;
         this.guard = shared.guard();
         this.formats = shared.formats();
         this.settings = settings;
         this.keys = keys;
         this.codecs = codecs;
-        this.springs = springs;
+        this.former = former;
+        this.loadsKeepContext = carriesContext || !node.keyScope().equals(KeyScope.NONE);
         this.serializer = settings.serializer();
         this.ownTtl = settings.fixedTtl().isEmpty() || !settings.fixedTtl().equals(shared.ttl());
         format(ANY);
@@ -99,6 +105,18 @@ final class CacheView {
                 : Optional.of(new Cached(format.id(), value, ownTtl ? settings.ttl(key, value) : null));
     }
 
+    /** Tells whether the two would be stored alike. Equality alone may look only at an id. */
+    boolean alike(Cached cached, @Nullable Object value) {
+        ValueCodec<Object> codec = formats.of(cached).codec();
+        try {
+            return value != null
+                    && value.getClass() == cached.value().getClass()
+                    && Arrays.equals(codec.encode(cached.value()), codec.encode(value));
+        } catch (RuntimeException refused) {
+            return false;
+        }
+    }
+
     boolean takes(@Nullable Object value) {
         return value != null || settings.cachesNull();
     }
@@ -121,7 +139,7 @@ final class CacheView {
                 .orElse(own);
     }
 
-    private void warnOnce(String what, @Nullable Object detail) {
+    void warnOnce(String what, @Nullable Object detail) {
         if (warned.add(what)) {
             LOG.warn("Cache '{}' {}: {}. Later cases are not logged.", name(), what, detail);
         }

@@ -7,10 +7,12 @@ import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.springframework.cache.Cache;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /** A write to one cache that has begun. It keeps the prefix and scope of its start, whichever thread ends it. */
@@ -34,33 +36,27 @@ final class CacheWrite {
         write.toCompletableFuture().join();
     }
 
+    static CompletableFuture<?> together(List<? extends CompletionStage<?>> writes) {
+        return CompletableFuture.allOf(
+                writes.stream().map(CompletionStage::toCompletableFuture).toArray(CompletableFuture<?>[]::new));
+    }
+
     CompletionStage<?> put(Object key, @Nullable Object value, Formats.Format format) {
         Object id = view.identify(key, prefix);
         if (id == null || !view.takes(value)) {
             return evict(key);
         }
-        if (view.springs != null) {
-            view.springs.evict(key);
-        }
-        return write.put(id, view.wrap(key, value, format));
+        return alsoInSprings(
+                together(List.of(write.put(id, view.wrap(key, value, format)), invalidate(lookalikes(key)))),
+                springs -> springs.evict(key));
     }
 
     CompletionStage<?> evict(Object key) {
-        if (view.springs != null) {
-            view.springs.evict(key);
-        }
-        return invalidate(Stream.concat(Stream.of(key), lookalikes(key)));
-    }
-
-    CompletionStage<?> evictLookalikes(Object key) {
-        return invalidate(lookalikes(key));
+        return alsoInSprings(invalidate(Stream.concat(Stream.of(key), lookalikes(key))), springs -> springs.evict(key));
     }
 
     CompletionStage<?> clear() {
-        if (view.springs != null) {
-            view.springs.clear();
-        }
-        return write.clear();
+        return alsoInSprings(write.clear(), Cache::clear);
     }
 
     /** Also does it outside the caller's transaction, where it takes effect at once and whether or not that commits. */
@@ -70,6 +66,13 @@ final class CacheWrite {
                     .thenCompose(begun -> begun));
         }
         finish(eviction.apply(this));
+    }
+
+    private CompletionStage<?> alsoInSprings(CompletionStage<?> begun, Consumer<Cache> eviction) {
+        if (view.former != null) {
+            view.former.evict(eviction);
+        }
+        return begun;
     }
 
     private CompletionStage<?> invalidate(Stream<Object> keys) {

@@ -8,12 +8,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.ProxyMethodInvocation;
 import org.springframework.aop.interceptor.ExposeInvocationInterceptor;
 import org.springframework.cache.interceptor.CacheableOperation;
 import org.springframework.core.ResolvableType;
-import org.springframework.util.ObjectUtils;
 
 /** One call of an annotated method, in Spring's order: early evictions, the read or the method, puts, late evictions. */
 final class CachedCall {
@@ -43,23 +43,47 @@ final class CachedCall {
         return !slots.isEmpty();
     }
 
+    /** Tells whether the conditions have left anything to do. */
+    boolean idle() {
+        return writes == null && !reads();
+    }
+
+    /** @param content gives what is cached of the method's result */
     @Nullable
-    Object block() throws Throwable {
-        if (writes != null && !reads()) {
-            WritesInTransaction.offer(invocation, writes);
+    Object block(UnaryOperator<@Nullable Object> content) throws Throwable {
+        if (writes != null) {
+            WritesInTransaction.offer(invocation, result -> writes.returnedInTransaction(content.apply(result)));
         }
-        return Waiting.result(
-                run(slots, Waiting.ON_THIS_THREAD, () -> completedFuture(ObjectUtils.unwrapOptional(proceed()))));
+        return Waiting.result(run(
+                slots,
+                Waiting.ON_THIS_THREAD,
+                () -> Enclosing.thisThread().and(slots).around(() -> completedFuture(content.apply(proceed())))));
     }
 
     /** A subscriber in another scope than the caller's could only read the wrong entries, and so reads none. */
-    CompletableFuture<@Nullable Object> begin(Waiting.Step<?> method) {
-        return run(Objects.equals(scope, scopes.current()) ? slots : List.of(), Waiting.WITHOUT_A_THREAD, method);
+    CompletableFuture<@Nullable Object> begin(Enclosing enclosing, Waiting.Step<?> method) {
+        List<Slot> read = new ArrayList<>(Objects.equals(scope, scopes.current()) ? slots : List.of());
+        read.removeIf(slot -> enclosing.loads(slot) || !slot.isThisThreads() || !slot.loadsInBackground());
+        return run(read, Waiting.WITHOUT_A_THREAD, () -> enclosing.and(read).around(method));
+    }
+
+    /** An asynchronous method that will run in any case is called at once, on its caller's thread, as Spring does. */
+    @Nullable
+    Object proceedUnlessItReads() throws Throwable {
+        try {
+            return reads() ? null : proceedAsync();
+        } catch (Throwable failure) {
+            CacheWrite.finish(requireNonNull(writes).threw());
+            throw failure;
+        }
+    }
+
+    Object proceedAsync() throws Throwable {
+        return requireNonNull(proceed(), () -> "An asynchronous method returned null: " + invocation.getMethod());
     }
 
     /** Calls the method. It may be done again, and on any thread. */
-    @Nullable
-    Object proceed() throws Throwable {
+    private @Nullable Object proceed() throws Throwable {
         return ExposeInvocationInterceptor.INSTANCE.invoke(invocation.invocableClone());
     }
 
@@ -83,7 +107,7 @@ final class CachedCall {
     private void addSlots(Operation operation) {
         Object key = operation.key(null);
         for (CacheView view : requireNonNull(operation.views())) {
-            Slot slot = Slot.of(view, key, operation::wants);
+            Slot slot = Slot.of(view, key, operation);
             if (slot != null) {
                 slots.add(slot);
             }

@@ -1,12 +1,14 @@
 package io.cacheguard.spring.cache;
 
 import java.util.Collection;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import org.springframework.beans.factory.ListableBeanFactory;
+import org.springframework.aop.framework.autoproxy.AutoProxyUtils;
 import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.cache.Cache;
 import org.springframework.cache.CacheManager;
 import org.springframework.cache.interceptor.CacheEvictOperation;
-import org.springframework.cache.interceptor.CacheInterceptor;
 import org.springframework.cache.interceptor.CacheOperation;
 import org.springframework.cache.interceptor.CacheOperationSource;
 import org.springframework.cache.interceptor.SimpleCacheResolver;
@@ -18,21 +20,30 @@ import org.springframework.util.ClassUtils;
  * each cache knows the types of all its methods.
  */
 record CachedMethodScan(
-        ListableBeanFactory beans, CacheOperationSource operations, GuardedCaches caches, CacheInterceptor interceptor)
+        ConfigurableListableBeanFactory beans,
+        CacheOperationSource operations,
+        GuardedCaches caches,
+        GuardingInterceptor interceptor)
         implements SmartInitializingSingleton {
 
     @Override
     public void afterSingletonsInstantiated() {
         for (String name : beans.getBeanDefinitionNames()) {
-            Class<?> type = beans.getType(name, false);
+            Class<?> type = typeOf(name);
             if (type != null
                     && !type.getName().startsWith("org.springframework.")
                     && operations.isCandidateClass(type)) {
                 scan(ClassUtils.getUserClass(type));
             }
         }
-        beans.getBeanProvider(CacheManager.class)
-                .forEach(manager -> manager.getCacheNames().forEach(manager::getCache));
+    }
+
+    /** A proxy of interfaces does not show the annotations of its target. */
+    private @Nullable Class<?> typeOf(String name) {
+        Object target = beans.getBeanDefinition(name).isAbstract()
+                ? null
+                : beans.getMergedBeanDefinition(name).getAttribute(AutoProxyUtils.ORIGINAL_TARGET_CLASS_ATTRIBUTE);
+        return target instanceof Class<?> type ? type : beans.getType(name, false);
     }
 
     private void scan(Class<?> type) {
@@ -49,8 +60,20 @@ record CachedMethodScan(
                 caches.declare(cache, returned.type());
             }
             if (manager != null) {
-                manager.getCache(cache);
+                cacheOf(manager, cache).ifPresent(interceptor::warnIfUnguarded);
             }
+        }
+    }
+
+    private static Optional<Cache> cacheOf(CacheManager manager, String name) {
+        try {
+            return Optional.ofNullable(manager.getCache(name));
+        } catch (RuntimeException failure) {
+            if (failure instanceof TakeoverRefusedException || GuardedManagers.goesByName(manager)) {
+                throw failure;
+            }
+            // A manager of the application's may answer only a caller that has a tenant.
+            return Optional.empty();
         }
     }
 

@@ -29,6 +29,7 @@ final class CallWrites {
 
     private final Executor background;
     private boolean inTransaction;
+    private @Nullable Object resultInTransaction;
 
     private CallWrites(ResolvableType type, Executor background) {
         this.type = type;
@@ -53,25 +54,26 @@ final class CallWrites {
         return background;
     }
 
-    /** Tells whether a put makes the method run in spite of a hit. One whose condition needs the result does. */
+    /** Tells whether a put makes the method run in spite of a hit. */
     boolean needMethod() {
-        return puts.stream()
-                .map(Target::operation)
-                .anyMatch(put -> put.annotation().getCondition().contains("#result") || put.applies(null));
+        return puts.stream().map(Target::operation).anyMatch(Operation::mayApply);
     }
 
     /** Makes the writes a part of the method's own transaction, and so of its outbox. */
     void returnedInTransaction(@Nullable Object result) {
         CacheWrite.finish(all(result));
         inTransaction = true;
+        resultInTransaction = result;
     }
 
+    /** An aspect around the transaction may have replaced the result, and then what was put must go. */
+    @SuppressWarnings("ReferenceEquality") // An entity is equal to a changed one.
     CompletableFuture<?> returned(@Nullable Object result) {
-        return inTransaction ? completedFuture(null) : all(result);
+        return inTransaction && result == resultInTransaction ? completedFuture(null) : all(result);
     }
 
     CompletableFuture<?> threw() {
-        return together(earlyEvictions.stream().map(Supplier::get).toList());
+        return CacheWrite.together(earlyEvictions.stream().map(Supplier::get).toList());
     }
 
     private void add(Target target) {
@@ -91,9 +93,11 @@ final class CallWrites {
         List<CompletionStage<?>> writes = new ArrayList<>(List.of(threw()));
         for (Target put : puts) {
             if (put.operation().applies(result) && put.operation().wants(result)) {
-                Object key = put.operation().key(result);
-                writes.add(put.write().evictLookalikes(key));
-                writes.add(put.write().put(key, result, put.write().view.format(type)));
+                writes.add(put.write()
+                        .put(
+                                put.operation().key(result),
+                                result,
+                                put.write().view.format(type)));
             }
         }
         for (Target late : lateEvictions) {
@@ -101,7 +105,7 @@ final class CallWrites {
                 writes.add(eviction(late.operation(), result).apply(late.write()));
             }
         }
-        return together(writes);
+        return CacheWrite.together(writes);
     }
 
     private static Function<CacheWrite, CompletionStage<?>> eviction(Operation operation, @Nullable Object result) {
@@ -110,10 +114,5 @@ final class CallWrites {
         }
         Object key = operation.key(result);
         return write -> write.evict(key);
-    }
-
-    private static CompletableFuture<?> together(List<? extends CompletionStage<?>> writes) {
-        return CompletableFuture.allOf(
-                writes.stream().map(CompletionStage::toCompletableFuture).toArray(CompletableFuture<?>[]::new));
     }
 }

@@ -1,20 +1,21 @@
 package io.cacheguard.spring.cache;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.cacheguard.domain.Answer;
 import io.cacheguard.domain.OverloadedException;
 import io.cacheguard.domain.WaitAbortedException;
 import java.util.List;
-import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.cache.Cache;
 import org.springframework.cache.support.SimpleValueWrapper;
 import org.springframework.core.ResolvableType;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.util.ClassUtils;
 
 /** A guard behind Spring's {@link Cache} interface. Inside a transaction, its writes reach others with the commit. */
@@ -22,16 +23,12 @@ final class GuardedCache implements Cache {
 
     private static final ResolvableType ANY = ResolvableType.forClass(Object.class);
 
-    private record Miss(Object key, String prefix, @Nullable String scope, CacheWrite since) {}
-
     final CacheView view;
-
-    /** A put that follows a miss stores what was loaded since, so a write in between must cancel it. */
-    @SuppressWarnings("ThreadLocalUsage") // One for each cache, which lives as long as the application.
-    private final ThreadLocal<@Nullable Miss> lastMiss = new ThreadLocal<>();
+    private final Misses misses;
 
     GuardedCache(CacheView view) {
         this.view = view;
+        this.misses = new Misses(view);
     }
 
     @Override
@@ -47,16 +44,14 @@ final class GuardedCache implements Cache {
 
     @Override
     public @Nullable ValueWrapper get(Object key) {
-        ValueWrapper hit = peek(key);
-        lastMiss.set(
-                hit != null
-                        ? null
-                        : new Miss(
-                                key,
-                                view.settings.prefix(),
-                                view.node.keyScope().current(),
-                                new CacheWrite(view)));
-        return hit;
+        Object id = identify(key);
+        Optional<Answer<Cached>> hit = peek(id);
+        if (hit.isPresent()) {
+            misses.remove(id);
+        } else if (id != null) {
+            misses.add(id);
+        }
+        return hit.map(GuardedCache::wrapped).orElse(null);
     }
 
     @Override
@@ -86,7 +81,7 @@ final class GuardedCache implements Cache {
 
     @Override
     public CompletableFuture<@Nullable ValueWrapper> retrieve(Object key) {
-        Object id = view.identify(key, view.settings.prefix());
+        Object id = identify(key);
         return id == null
                 ? completedFuture(null)
                 : view.guard
@@ -103,67 +98,85 @@ final class GuardedCache implements Cache {
     @Override
     public void put(Object key, @Nullable Object value) {
         requireStorable(value);
-        Miss miss = lastMiss.get();
-        boolean fills = miss != null
-                && miss.key().equals(key)
-                && miss.prefix().equals(view.settings.prefix())
-                && Objects.equals(miss.scope(), view.node.keyScope().current());
-        CacheWrite write = fills ? requireNonNull(miss).since() : new CacheWrite(view);
-        if (fills) {
-            lastMiss.remove();
+        Object id = identify(key);
+        CacheWrite sinceMiss = misses.remove(id);
+        // Callers that missed together put the same value, and as writes they would only cancel each other.
+        if (sinceMiss == null || !holds(id, value)) {
+            CacheWrite.finish(
+                    (sinceMiss != null ? sinceMiss : new CacheWrite(view)).put(key, value, view.formatOf(value)));
         }
-        CacheWrite.finish(write.put(key, value, view.formatOf(value)));
     }
 
     /** Of the callers that find the key absent together, on any nodes, one stores its value and the others get that. */
     @Override
     public @Nullable ValueWrapper putIfAbsent(Object key, @Nullable Object value) {
         requireStorable(value);
-        ReadThrough.Result result =
-                read(key, Waiting.ON_THIS_THREAD, () -> completedFuture(value)).join();
-        return result.invoked() ? null : new SimpleValueWrapper(result.value());
+        // A read alone might be drawn to refresh the entry.
+        Optional<Answer<Cached>> present = peek(identify(key));
+        if (present.isPresent()) {
+            return wrapped(present.get());
+        }
+        AtomicBoolean stored = new AtomicBoolean();
+        Object found = get(key, () -> {
+            stored.set(true);
+            return value;
+        });
+        return stored.get() ? null : new SimpleValueWrapper(found);
     }
 
     @Override
     public void evict(Object key) {
-        CacheWrite.finish(beginEviction().evict(key));
+        misses.remove(identify(key));
+        CacheWrite.finish(new CacheWrite(view).evict(key));
     }
 
     @Override
     public boolean evictIfPresent(Object key) {
-        boolean present = peek(key) != null;
-        beginEviction().atOnce(write -> write.evict(key));
+        Object id = identify(key);
+        boolean present = peek(id).isPresent();
+        misses.remove(id);
+        new CacheWrite(view).atOnce(write -> write.evict(key));
         return present;
     }
 
     @Override
     public void clear() {
-        CacheWrite.finish(beginEviction().clear());
+        misses.removeThisThreads();
+        CacheWrite.finish(new CacheWrite(view).clear());
     }
 
     /** Returns false, since nobody counts the entries. */
     @Override
     public boolean invalidate() {
-        beginEviction().atOnce(CacheWrite::clear);
+        misses.removeThisThreads();
+        new CacheWrite(view).atOnce(CacheWrite::clear);
         return false;
     }
 
-    private CacheWrite beginEviction() {
-        lastMiss.remove();
-        return new CacheWrite(view);
+    private @Nullable Object identify(Object key) {
+        return view.identify(key, view.settings.prefix());
     }
 
-    private @Nullable ValueWrapper peek(Object key) {
-        Object id = view.identify(key, view.settings.prefix());
-        return id == null
-                ? null
-                : view.guard.peek(id).map(GuardedCache::wrapped).orElse(null);
+    private Optional<Answer<Cached>> peek(@Nullable Object id) {
+        return id == null ? Optional.empty() : view.guard.peek(id);
+    }
+
+    /** What is cached says nothing about the row that a transaction will commit. */
+    private boolean holds(@Nullable Object id, @Nullable Object value) {
+        return !TransactionSynchronizationManager.isActualTransactionActive()
+                && peek(id).filter(hit -> hit.value()
+                                .map(cached -> view.alike(cached, value))
+                                .orElse(value == null))
+                        .isPresent();
     }
 
     private CompletableFuture<ReadThrough.Result> read(
             Object key, Waiting waiting, Callable<CompletableFuture<?>> origin) {
-        Slot slot = Slot.of(view, key, value -> true);
-        return new ReadThrough(slot == null ? List.of() : List.of(slot), ANY, waiting, origin::call).run();
+        Slot slot = Slot.of(view, key, null);
+        List<Slot> slots = slot != null && (waiting == Waiting.ON_THIS_THREAD || slot.loadsInBackground())
+                ? List.of(slot)
+                : List.of();
+        return new ReadThrough(slots, ANY, waiting, origin::call).run();
     }
 
     private void requireStorable(@Nullable Object value) {

@@ -17,8 +17,8 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.ObjectProvider;
-import org.springframework.cache.Cache;
 import org.springframework.core.ResolvableType;
+import org.springframework.core.task.TaskDecorator;
 
 /** The guards behind Spring's caches: one for each name, however many managers have a cache of that name. */
 final class GuardedCaches {
@@ -27,6 +27,7 @@ final class GuardedCaches {
     record Shared(CacheGuard<Object, Cached> guard, Formats formats, Optional<Duration> ttl) {}
 
     private final ObjectProvider<CacheGuards> guards;
+    private final ObjectProvider<TaskDecorator> decorators;
     private final ValueCodecs codecs;
     private final KeyCodec<Object> keys;
     private final Map<String, Shared> byName = new HashMap<>();
@@ -34,19 +35,25 @@ final class GuardedCaches {
     private final List<CacheView> views = new ArrayList<>();
     private final Map<ResolvableType, ValueCodec<Object>> codecsByType = new ConcurrentHashMap<>();
 
-    GuardedCaches(ObjectProvider<CacheGuards> guards, ValueCodecs codecs, KeyCodec<Object> keys) {
+    GuardedCaches(
+            ObjectProvider<CacheGuards> guards,
+            ObjectProvider<TaskDecorator> decorators,
+            ValueCodecs codecs,
+            KeyCodec<Object> keys) {
         this.guards = guards;
+        this.decorators = decorators;
         this.codecs = codecs;
         this.keys = new CacheKeys(keys);
     }
 
-    /** @param springs the cache that writes are to evict from as well */
-    CacheView view(RedisSettings settings, @Nullable Cache springs) {
+    /** @param former the cache that writes are to evict from as well */
+    CacheView view(RedisSettings settings, @Nullable FormerCache former) {
         // Outside the lock, since it may create beans.
         CacheGuards node = guards.getObject();
+        boolean carriesContext = decorators.getIfUnique() != null;
         synchronized (this) {
             Shared shared = byName.computeIfAbsent(settings.name(), unused -> define(node, settings));
-            CacheView view = new CacheView(node, shared, settings, keys, this::codec, springs);
+            CacheView view = new CacheView(node, shared, settings, keys, this::codec, carriesContext, former);
             declared.getOrDefault(settings.name(), Set.of()).forEach(view::format);
             views.add(view);
             return view;

@@ -2,13 +2,16 @@ package io.cacheguard.spring.cache;
 
 import static java.util.Objects.requireNonNull;
 
+import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicBoolean;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.ProxyMethodInvocation;
@@ -21,6 +24,10 @@ import org.springframework.cache.interceptor.CacheResolver;
 import org.springframework.cache.interceptor.SimpleCacheResolver;
 import org.springframework.core.KotlinDetector;
 import org.springframework.core.MethodClassKey;
+import org.springframework.data.redis.cache.RedisCache;
+import org.springframework.expression.EvaluationException;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.ReflectionUtils;
 
 /**
  * Runs each call whose caches are all guarded as a {@link CachedCall}, and leaves the others to Spring. Through the
@@ -29,15 +36,26 @@ import org.springframework.core.MethodClassKey;
 @SuppressWarnings("serial") // Spring's interceptor is Serializable; this one never is serialized.
 final class GuardingInterceptor extends CacheInterceptor {
 
+    private static final int MAX_WARNINGS = 100;
+
+    /** Spring's stand-in for a result that is not there yet. An expression that reads it throws. */
+    private static final Object RESULT_UNAVAILABLE = resultUnavailable();
+
     private record CachedMethod(List<CacheOperationMetadata> annotations, Returned returned) {}
 
     private final Map<MethodClassKey, CachedMethod> methods = new ConcurrentHashMap<>();
     private final Map<CacheOperation, Collection<? extends Cache>> cachesByName = new ConcurrentHashMap<>();
-    private final AtomicBoolean warned = new AtomicBoolean();
+    private final Map<List<?>, Boolean> alikeAnywhere = new ConcurrentHashMap<>();
+    private final Set<String> warned = ConcurrentHashMap.newKeySet();
     private volatile boolean started;
 
     /** Takes the settings of the interceptor that {@code @EnableCaching} has made. */
     GuardingInterceptor(CacheInterceptor springs) {
+        if (springs.getClass() != CacheInterceptor.class) {
+            throw new TakeoverRefusedException(
+                    "the cache annotations",
+                    "their interceptor is a " + springs.getClass().getName() + ", which would be skipped");
+        }
         setCacheOperationSource(springs.getCacheOperationSource());
         configure(springs::getErrorHandler, springs::getKeyGenerator, springs::getCacheResolver, null);
     }
@@ -63,13 +81,25 @@ final class GuardingInterceptor extends CacheInterceptor {
             }
             operations.add(operation);
         }
-        return operations.isEmpty()
-                ? super.invoke(invocation)
-                : method.returned()
-                        .of(new CachedCall(operations, method.returned().type(), proxied));
+        if (operations.isEmpty()) {
+            return super.invoke(invocation);
+        }
+        CachedCall call = new CachedCall(operations, method.returned().type(), proxied);
+        return call.idle() ? invocation.proceed() : method.returned().of(call);
     }
 
-    /** A guarded cache lasts for ever, so names need to be resolved only once. */
+    /** Says once if the cache is in Redis without being guarded. */
+    void warnIfUnguarded(Cache cache) {
+        Cache bare = GuardedManagers.undecorated(cache);
+        if ((bare instanceof RedisCache || GuardedManagers.isRedissons(bare))
+                && warned.size() < MAX_WARNINGS
+                && warned.add(cache.getName())) {
+            logger.warn("The Redis cache '%s' is not guarded, since it does not come from a RedisCacheManager bean"
+                    .formatted(cache.getName()));
+        }
+    }
+
+    /** A guarded cache lasts for ever, so names need to be resolved only once, unless they may depend on the caller. */
     @Override
     protected Collection<? extends Cache> getCaches(
             CacheOperationInvocationContext<CacheOperation> call, CacheResolver resolver) {
@@ -79,6 +109,7 @@ final class GuardingInterceptor extends CacheInterceptor {
         }
         caches = super.getCaches(call, resolver);
         if (resolver.getClass() == SimpleCacheResolver.class
+                && GuardedManagers.goesByName(((SimpleCacheResolver) resolver).getCacheManager())
                 && caches.stream().allMatch(GuardedCache.class::isInstance)) {
             cachesByName.put(call.getOperation(), caches);
         }
@@ -105,10 +136,14 @@ final class GuardingInterceptor extends CacheInterceptor {
 
     private final class Bound extends CacheOperationContext implements Operation {
 
+        private final CacheOperationMetadata metadata;
+        private final @Nullable Object[] arguments;
         private final @Nullable List<CacheView> views;
 
         Bound(CacheOperationMetadata annotation, @Nullable Object[] arguments, Object target) {
             super(annotation, arguments, target);
+            this.metadata = annotation;
+            this.arguments = arguments;
             this.views = viewsOf(getCaches());
         }
 
@@ -123,8 +158,31 @@ final class GuardingInterceptor extends CacheInterceptor {
         }
 
         @Override
+        public boolean resolvesAlikeHere() {
+            return cachesByName.containsKey(getOperation())
+                    || Objects.equals(views, new Bound(metadata, arguments, getTarget()).views);
+        }
+
+        @Override
+        public boolean resolvesAlikeAnywhere() {
+            return cachesByName.containsKey(getOperation())
+                    || alikeAnywhere.computeIfAbsent(
+                            Arrays.asList(getOperation(), views),
+                            unused -> BareThread.ask(this::resolvesAlikeHere, false));
+        }
+
+        @Override
         public boolean applies(@Nullable Object result) {
             return isConditionPassing(result);
+        }
+
+        @Override
+        public boolean mayApply() {
+            try {
+                return isConditionPassing(RESULT_UNAVAILABLE);
+            } catch (EvaluationException needsTheResult) {
+                return true;
+            }
         }
 
         @Override
@@ -147,16 +205,22 @@ final class GuardingInterceptor extends CacheInterceptor {
     private @Nullable List<CacheView> viewsOf(Collection<? extends Cache> caches) {
         List<CacheView> views = new ArrayList<>(caches.size());
         for (Cache cache : caches) {
-            if (!(cache instanceof GuardedCache guarded)) {
-                if (GuardedManagers.redisCacheIn(cache) != null && !warned.getAndSet(true)) {
-                    logger.warn(
-                            "The Redis cache '%s' is not guarded: only those of cache managers that are beans can be"
-                                    .formatted(cache.getName()));
-                }
+            if (GuardedManagers.undecorated(cache) instanceof GuardedCache guarded) {
+                views.add(guarded.view);
+            } else {
+                warnIfUnguarded(cache);
                 return null;
             }
-            views.add(guarded.view);
         }
         return views;
+    }
+
+    private static Object resultUnavailable() {
+        Class<?> evaluator = ClassUtils.resolveClassName(
+                CacheInterceptor.class.getPackageName() + ".CacheOperationExpressionEvaluator",
+                CacheInterceptor.class.getClassLoader());
+        Field field = requireNonNull(ReflectionUtils.findField(evaluator, "RESULT_UNAVAILABLE"));
+        ReflectionUtils.makeAccessible(field);
+        return requireNonNull(ReflectionUtils.getField(field, null));
     }
 }

@@ -13,8 +13,17 @@ interface Operation {
     @Nullable
     List<CacheView> views();
 
+    /** Tells whether it names the same caches for the calling thread, which a resolver or manager may tell by its tenant. */
+    boolean resolvesAlikeHere();
+
+    /** Tells whether it names the same caches for a thread that has no tenant. */
+    boolean resolvesAlikeAnywhere();
+
     /** Tells whether its condition holds. */
     boolean applies(@Nullable Object result);
+
+    /** Tells whether its condition holds, or cannot be decided without the result. */
+    boolean mayApply();
 
     /** Tells whether its {@code unless} lets the result be cached. */
     boolean wants(@Nullable Object result);

@@ -31,6 +31,7 @@ final class ReadThrough {
     private final ResolvableType declared;
     private final Waiting waiting;
     private final Waiting.Step<?> origin;
+    private final Thread caller = Thread.currentThread();
 
     ReadThrough(List<Slot> slots, ResolvableType declared, Waiting waiting, Waiting.Step<?> origin) {
         this.slots = slots;
@@ -65,11 +66,10 @@ final class ReadThrough {
         Slot slot = slots.get(index);
         Load load = new Load(slot, index + 1);
         return Waiting.afterEither(Waiting.attempt(() -> waiting.answer(slot, load)), (answer, failure) -> {
-            CompletableFuture<Result> own = load.endOfCall();
             if (failure != null) {
-                return failed(Waiting.cause(failure));
+                return failed(Waiting.cause(failure), load.result != null);
             }
-            return answer.source() == Source.ORIGIN ? requireNonNull(own) : found(slot, answer);
+            return answer.source() == Source.ORIGIN ? requireNonNull(load.result) : found(slot, answer);
         });
     }
 
@@ -80,13 +80,27 @@ final class ReadThrough {
                 : invoke();
     }
 
-    /** The origin's own exception comes out unchanged. While the application shuts down, calls go on uncached. */
-    private CompletableFuture<Result> failed(Throwable failure) {
-        if (failure instanceof WaitAbortedException aborted && aborted.reason() == WaitAbortedException.Reason.CLOSED) {
-            return invoke();
+    /**
+     * The origin's own exception comes out unchanged. A call goes on uncached while the application shuts down, and if it
+     * blocks and has waited for a refresh that lacked the tenant.
+     */
+    private CompletableFuture<Result> failed(Throwable failure, boolean loaded) {
+        Throwable cause = failure instanceof LoadFailedException ? failure.getCause() : failure;
+        boolean closed = failure instanceof WaitAbortedException aborted
+                && aborted.reason() == WaitAbortedException.Reason.CLOSED;
+        return closed || (cause instanceof WrongTenantException && waiting == Waiting.ON_THIS_THREAD && !loaded)
+                ? invoke()
+                : failedFuture(new CompletionException(cause));
+    }
+
+    private static final class WrongTenantException extends IllegalStateException {
+        private static final long serialVersionUID = 1;
+
+        WrongTenantException(String cache) {
+            super(
+                    "A load of cache '%s' would have run under another tenant than its caller's. Carry the tenant to background threads with a TaskDecorator bean."
+                            .formatted(cache));
         }
-        return failedFuture(
-                new CompletionException(failure instanceof LoadFailedException ? failure.getCause() : failure));
     }
 
     /** It runs for its call, and may run again afterwards in the background, for a refresh or the audit. */
@@ -96,24 +110,17 @@ final class ReadThrough {
         private final int next;
         private volatile @Nullable CompletableFuture<Result> result;
         private volatile boolean keep;
-        private volatile boolean callEnded;
 
         Load(Slot slot, int next) {
             this.slot = slot;
             this.next = next;
         }
 
-        @Nullable
-        CompletableFuture<Result> endOfCall() {
-            callEnded = true;
-            return result;
-        }
-
         @Override
         public CompletionStage<Optional<Cached>> loadAsync(Object id) {
             CacheView view = slot.view();
-            if (callEnded && !slot.prefix().equals(view.settings.prefix())) {
-                throw new IllegalStateException("A background thread has another key prefix than its caller");
+            if (!caller.equals(Thread.currentThread()) && !slot.isThisThreads()) {
+                throw new WrongTenantException(view.name());
             }
             Formats.Format format = view.format(declared);
             CompletableFuture<Result> read = readFrom(next);
@@ -124,9 +131,7 @@ final class ReadThrough {
             }
             return read.thenApply(found -> {
                 // What a later cache had may be evicted from it next, after this one has been.
-                keep = found.invoked()
-                        && view.takes(found.value())
-                        && slot.wanted().test(found.value());
+                keep = found.invoked() && slot.wants(found.value());
                 return view.wrap(slot.key(), found.value(), format);
             });
         }

@@ -8,6 +8,7 @@ import org.springframework.data.redis.cache.RedisCache;
 import org.springframework.data.redis.cache.RedisCacheConfiguration;
 import org.springframework.data.redis.cache.RedisCacheWriter;
 import org.springframework.data.redis.serializer.RedisSerializationContext.SerializationPair;
+import org.springframework.util.function.SingletonSupplier;
 
 /** What the settings of one of Spring's Redis caches mean for the guard. Those that it cannot honour are refused. */
 final class RedisSettings {
@@ -23,11 +24,23 @@ final class RedisSettings {
     private final String name;
     private final RedisCacheConfiguration settings;
     private final boolean ownPrefix;
+    private final SingletonSupplier<Optional<String>> prefixOfNobody =
+            SingletonSupplier.of(() -> BareThread.ask(() -> Optional.of(prefix()), Optional.empty()));
 
-    RedisSettings(RedisCache cache) {
+    private RedisSettings(RedisCache cache) {
         this.name = cache.getName();
         this.settings = cache.getCacheConfiguration();
         this.ownPrefix = settings.usePrefix() && !settings.getKeyPrefix().equals(DEFAULTS.getKeyPrefix());
+    }
+
+    /** @throws TakeoverRefusedException if the guard cannot honour one of the cache's settings */
+    static RedisSettings of(RedisCache cache, RedisAddresses addresses) {
+        RedisSettings settings = new RedisSettings(cache);
+        settings.check(cache, addresses);
+        return settings;
+    }
+
+    private void check(RedisCache cache, RedisAddresses addresses) {
         refuseIf(
                 !cache.getClass().equals(RedisCache.class),
                 "it is a " + cache.getClass().getName() + ", whose own methods would be skipped");
@@ -35,6 +48,9 @@ final class RedisSettings {
         refuseIf(
                 !writer.getPackage().equals(RedisCacheWriter.class.getPackage()),
                 "its writer, a " + writer.getName() + ", would be skipped");
+        refuseIf(
+                !addresses.isGuards(cache),
+                "it has a connection factory of its own, and the guard keeps all entries on the Redis of the primary one");
         refuseIf(settings.isTimeToIdleEnabled(), "it has a time to idle, and reads of a near copy do not reach Redis");
         refuseIf(
                 !settings.getKeySerializationPair()
@@ -53,6 +69,11 @@ final class RedisSettings {
 
     String prefix() {
         return ownPrefix ? settings.getKeyPrefixFor(name) : "";
+    }
+
+    /** Tells whether the prefix is the same for a thread that has no tenant. */
+    boolean anyThreadHas(String prefix) {
+        return !ownPrefix || prefixOfNobody.obtain().equals(Optional.of(prefix));
     }
 
     /** Returns what the guard knows the key as. */
@@ -102,9 +123,7 @@ final class RedisSettings {
 
     private void refuseIf(boolean unfit, String reason) {
         if (unfit) {
-            throw new IllegalStateException(
-                    "CacheGuard cannot take over the Redis cache '%s': %s. Remove that, or set cacheguard.rollout=off to keep Spring's Redis cache."
-                            .formatted(name, reason));
+            throw new TakeoverRefusedException("the Redis cache '%s'".formatted(name), reason);
         }
     }
 }

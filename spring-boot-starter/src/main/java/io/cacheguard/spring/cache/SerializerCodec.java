@@ -2,6 +2,7 @@ package io.cacheguard.spring.cache;
 
 import static java.util.Objects.requireNonNull;
 
+import io.cacheguard.application.codec.RoundTrip;
 import io.cacheguard.domain.codec.ValueCodec;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -13,7 +14,9 @@ record SerializerCodec(SerializationPair<Object> serializer, String schema) impl
 
     @Override
     public byte[] encode(Object value) {
-        return ByteUtils.getBytes(serializer.write(value));
+        byte[] bytes = ByteUtils.getBytes(serializer.write(value));
+        RoundTrip.check(value, decode(bytes, 0, bytes.length));
+        return bytes;
     }
 
     @Override

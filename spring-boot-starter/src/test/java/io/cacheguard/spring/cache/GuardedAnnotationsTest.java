@@ -1,0 +1,163 @@
+package io.cacheguard.spring.cache;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import io.cacheguard.spring.CacheGuardAutoConfiguration;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
+import org.springframework.boot.cache.autoconfigure.CacheAutoConfiguration;
+import org.springframework.boot.test.util.TestPropertyValues;
+import org.springframework.context.annotation.AnnotationConfigApplicationContext;
+import reactor.core.publisher.Mono;
+
+/** Spring's contract, and what the guard adds to it. */
+final class GuardedAnnotationsTest extends AnnotationsContract {
+    @ImportAutoConfiguration({
+        CacheGuardAutoConfiguration.class,
+        CacheGuardCachingAutoConfiguration.class,
+        CacheAutoConfiguration.class
+    })
+    static class Starter {}
+
+    @Override
+    void addCacheManager(AnnotationConfigApplicationContext context) {
+        TestPropertyValues.of(
+                        "cacheguard.store=local",
+                        "cacheguard.packages=io.cacheguard.spring.cache",
+                        "cacheguard.backend-timeout=20s")
+                .applyTo(context);
+        context.register(Starter.class);
+    }
+
+    @Test
+    void futuresAndMonosThatMissTogetherShareOneLoad() {
+        CompletableFuture<String> origin = new CompletableFuture<>();
+        List<CompletableFuture<String>> calls = stampede(origin);
+
+        origin.complete("found");
+
+        assertThat(calls).extracting(CompletableFuture::join).containsOnly("found");
+        assertThat(loads).hasValue(1);
+    }
+
+    @Test
+    void thoseWhoWaitForALoadGetItsFailure() {
+        CompletableFuture<String> origin = new CompletableFuture<>();
+        List<CompletableFuture<String>> calls = stampede(origin);
+        IOException failure = new IOException();
+
+        origin.completeExceptionally(failure);
+
+        assertThat(calls)
+                .allSatisfy(call -> assertThatThrownBy(call::get).cause().isSameAs(failure));
+    }
+
+    @Test
+    void aCallerThatCancelsLeavesTheLoadToTheOthers() {
+        CompletableFuture<String> origin = new CompletableFuture<>();
+        Supplier<Mono<String>> body = () -> Mono.fromFuture(counted(origin));
+        CompletableFuture<String> first = shelf.findMono(id, body).toFuture();
+        await().until(() -> loads.get() == 1);
+        CompletableFuture<String> second = shelf.findMono(id, body).toFuture();
+
+        first.cancel(true);
+        origin.complete("found");
+
+        assertThat(second.join()).isEqualTo("found");
+        assertThat(loads).hasValue(1);
+    }
+
+    @Test
+    void aResultThatAWriteHasOvertakenIsNotCached() throws Exception {
+        shelf.findInBoth(id, () -> {
+            CompletableFuture.runAsync(() -> List.of(books, spares).forEach(cache -> cache.evict(id)))
+                    .join();
+            return "old";
+        });
+
+        assertThat(shelf.findInBoth(id, () -> "new")).isEqualTo("new");
+    }
+
+    @Test
+    void anEarlyEvictionAlsoRemovesWhatWasCachedDuringTheMethod() throws Exception {
+        shelf.dropFirst(id, () -> shelf.find(id, () -> "old"));
+
+        assertThat(books.get(id)).isNull();
+    }
+
+    @Test
+    void putsThatFollowMissesAreCancelledByAWriteInBetween() {
+        assertThat(Stream.of(id, id + 1).map(books::get)).containsOnlyNulls();
+        CompletableFuture.runAsync(() -> books.evict(id)).join();
+
+        books.put(id, "old");
+        books.put(id + 1, "current");
+
+        assertThat(books.get(id)).isNull();
+        assertThat(books.get(id + 1, String.class)).isEqualTo("current");
+    }
+
+    @Test
+    void twoCallersThatMissAndPutOneValueLeaveItCached() {
+        assertThat(books.get(id)).isNull();
+        CompletableFuture.runAsync(() -> books.put(id, "same")).join();
+
+        books.put(id, "same");
+
+        assertThat(books.get(id, String.class)).isEqualTo("same");
+    }
+
+    @Test
+    void lookalikeKeysHaveAnEntryEachAndAWriteOfOneRemovesTheOthers() {
+        List<Object> keys = List.of(id, (int) id, Long.toString(id));
+        for (Runnable write : List.<Runnable>of(() -> books.evict((int) id), () -> books.put((int) id, "new"))) {
+            books.evict(id);
+            keys.forEach(key -> books.get(key, () -> key));
+            keys.forEach(key -> assertThat(books.get(key).get()).isEqualTo(key));
+
+            write.run();
+
+            assertThat(Stream.of(id, Long.toString(id)).map(books::get)).containsOnlyNulls();
+        }
+    }
+
+    @Test
+    void aMethodIsNotServedAnothersResultOfAnotherType() throws Exception {
+        shelf.create(new Shelf.Book(id, "Emma"));
+
+        assertThat(shelf.find(id, this::load)).isEqualTo("load 1");
+    }
+
+    @Test
+    void whatCannotBeCachedIsStillReturned() {
+        InputStream stream = InputStream.nullInputStream();
+
+        assertThat(shelf.findAny(id, InputStream.class, () -> stream)).isSameAs(stream);
+        assertThat(books.get(Thread.currentThread(), this::load)).isEqualTo("load 1");
+    }
+
+    private List<CompletableFuture<String>> stampede(CompletableFuture<String> origin) {
+        List<CompletableFuture<String>> calls = IntStream.range(0, 100)
+                .mapToObj(i -> i % 2 == 0
+                        ? shelf.findLater(id, () -> counted(origin))
+                        : shelf.findMono(id, () -> Mono.fromFuture(counted(origin)))
+                                .toFuture())
+                .toList();
+        await().until(() -> loads.get() > 0);
+        return calls;
+    }
+
+    private CompletableFuture<String> counted(CompletableFuture<String> origin) {
+        loads.incrementAndGet();
+        return origin;
+    }
+}

@@ -1,0 +1,394 @@
+package io.cacheguard.spring.cache;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
+import static org.springframework.data.redis.cache.RedisCacheConfiguration.defaultCacheConfig;
+import static org.springframework.data.redis.cache.RedisCacheWriter.nonLockingRedisCacheWriter;
+
+import io.cacheguard.application.CacheGuards;
+import io.cacheguard.spring.Applications;
+import io.cacheguard.spring.cache.Starter.Annotated;
+import io.cacheguard.spring.cache.Starter.Echo;
+import io.cacheguard.testkit.server.Ports;
+import io.cacheguard.testkit.server.RedisServer;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.aop.framework.ProxyFactory;
+import org.springframework.aop.target.SingletonTargetSource;
+import org.springframework.boot.cache.autoconfigure.RedisCacheManagerBuilderCustomizer;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.springframework.cache.Cache;
+import org.springframework.cache.CacheManager;
+import org.springframework.cache.annotation.CachingConfigurer;
+import org.springframework.cache.caffeine.CaffeineCacheManager;
+import org.springframework.cache.concurrent.ConcurrentMapCacheManager;
+import org.springframework.cache.interceptor.CacheInterceptor;
+import org.springframework.cache.interceptor.CacheOperationSource;
+import org.springframework.cache.interceptor.CacheResolver;
+import org.springframework.cache.interceptor.KeyGenerator;
+import org.springframework.cache.support.CompositeCacheManager;
+import org.springframework.cache.transaction.TransactionAwareCacheManagerProxy;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.data.redis.cache.RedisCache;
+import org.springframework.data.redis.cache.RedisCacheConfiguration;
+import org.springframework.data.redis.cache.RedisCacheManager;
+import org.springframework.data.redis.cache.RedisCacheWriter;
+import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
+import org.springframework.data.redis.serializer.JacksonJsonRedisSerializer;
+import org.springframework.data.redis.serializer.RedisSerializationContext.SerializationPair;
+import org.springframework.data.redis.serializer.RedisSerializer;
+import org.springframework.data.redis.serializer.StringRedisSerializer;
+
+/** What becomes of all that an application has set up for Spring's Redis cache. */
+@ExtendWith(OutputCaptureExtension.class)
+final class TakeoverTest {
+    @AutoClose
+    private static final RedisServer REDIS = RedisServer.start();
+
+    /** Nothing connects through it. */
+    private static final LettuceConnectionFactory UNUSED = new LettuceConnectionFactory();
+
+    private final String namespace = UUID.randomUUID().toString();
+    private final ApplicationContextRunner onRedis = Starter.caching(Applications.on(REDIS))
+            .withUserConfiguration(Annotated.class, Echo.class)
+            .withPropertyValues("cacheguard.namespace=" + namespace, "cacheguard.defaults.jitter=0");
+    private final ApplicationContextRunner local = Starter.local().withUserConfiguration(Echo.class);
+
+    static class OwnManager extends RedisCacheManager {
+        OwnManager() {
+            super(nonLockingRedisCacheWriter(UNUSED), defaultCacheConfig());
+        }
+    }
+
+    static final class FinalManager extends OwnManager {}
+
+    static class ManagerOfOwnCaches extends OwnManager {
+        @Override
+        protected RedisCache createRedisCache(String name, RedisCacheConfiguration settings) {
+            return new RedisCache(name, getCacheWriter(), settings) {};
+        }
+    }
+
+    @Test
+    void bootsPropertiesAreHonouredAndItsCaffeineIsNotPicked() {
+        onRedis.withPropertyValues(
+                        "spring.cache.cache-names=listed",
+                        "spring.cache.redis.time-to-live=10m",
+                        "spring.cache.redis.key-prefix=shop:",
+                        "spring.cache.redis.cache-null-values=false")
+                .run(context -> {
+                    assertThat(context.getBean(CacheManager.class)).isInstanceOf(RedisCacheManager.class);
+                    assertThat(guarded(context)).containsExactlyInAnyOrder("listed", "echoes");
+                    Echo echo = context.getBean(Echo.class);
+
+                    echo.of(1L, null);
+                    assertThat(echo.of(1L, "value")).isEqualTo("value");
+
+                    assertThat(secondsLeft("echoes:\"shop:echoes::\"+Long:1")).isBetween(500L, 600L);
+                    assertThatThrownBy(() -> cache(context, "echoes").put(2L, null))
+                            .isInstanceOf(IllegalArgumentException.class);
+                });
+    }
+
+    @Test
+    void aConfigurationBeanAndACustomizerGiveEachCacheItsTtl() {
+        RedisCacheManagerBuilderCustomizer customizer = builder -> builder.transactionAware()
+                .withCacheConfiguration("forever", defaultCacheConfig())
+                .withCacheConfiguration(
+                        "by-value", defaultCacheConfig().entryTtl((key, value) -> Duration.ofHours((Integer) value)));
+        onRedis.withBean(
+                        RedisCacheConfiguration.class,
+                        () -> defaultCacheConfig().entryTtl(Duration.ofMinutes(5)))
+                .withBean(RedisCacheManagerBuilderCustomizer.class, () -> customizer)
+                .run(context -> {
+                    Stream.of("echoes", "forever", "by-value")
+                            .forEach(name -> cache(context, name).get("k", () -> 2));
+
+                    assertThat(secondsLeft("echoes:\"k\"")).isBetween(200L, 300L);
+                    assertThat(secondsLeft("forever:\"k\"")).isBetween(1700L, 1800L);
+                    assertThat(secondsLeft("by-value:\"k\"")).isBetween(7100L, 7200L);
+                });
+    }
+
+    @Test
+    void theApplicationsSerializerWritesTheValues() {
+        RedisSerializer<String> reversing = new StringRedisSerializer() {
+            @Override
+            public byte[] serialize(String text) {
+                return super.serialize(new StringBuilder(text).reverse().toString());
+            }
+
+            @Override
+            public String deserialize(byte[] bytes) {
+                return new StringBuilder(super.deserialize(bytes)).reverse().toString();
+            }
+        };
+        onRedis.withBean(RedisCacheConfiguration.class, () -> serializedBy(reversing))
+                .withPropertyValues("cacheguard.defaults.near-size=0")
+                .run(context -> {
+                    context.getBean(Echo.class).of(1L, "secret");
+
+                    await().untilAsserted(() -> assertThat(REDIS.command("GET", entry("echoes:Long:1")))
+                            .endsWith("terces"));
+                    assertThat(context.getBean(Echo.class).of(1L, "other")).isEqualTo("secret");
+                });
+    }
+
+    @Test
+    void whatTheApplicationsSerializerWouldChangeIsNotCached() {
+        local.withBean(
+                        RedisCacheConfiguration.class,
+                        () -> serializedBy(new JacksonJsonRedisSerializer<>(Object.class)))
+                .run(context -> {
+                    Echo echo = context.getBean(Echo.class);
+                    for (int call = 0; call < 2; call++) {
+                        assertThat(echo.of("number", List.of(1L))).isEqualTo(List.of(1L));
+                        assertThat(echo.of("text", List.of("1"))).isEqualTo(List.of("1"));
+                    }
+
+                    assertThat(echo.calls()).isEqualTo(3);
+                });
+    }
+
+    @Test
+    void anotherTypeOfCacheIsLeftAlone() {
+        local.withPropertyValues("spring.cache.type=caffeine").run(context -> {
+            assertThat(context.getBean(CacheManager.class)).isExactlyInstanceOf(CaffeineCacheManager.class);
+            assertCaches(context);
+            assertThat(guarded(context)).isEmpty();
+        });
+    }
+
+    @Test
+    void withoutAConnectionFactoryTheGuardStillServesWithBootsProperties() {
+        local.withPropertyValues("spring.cache.cache-names=listed", "spring.cache.redis.cache-null-values=false")
+                .run(context -> {
+                    assertCaches(context);
+                    assertThat(guarded(context)).containsExactlyInAnyOrder("listed", "echoes");
+                    assertThatThrownBy(() -> cache(context, "listed").put(1, null))
+                            .isInstanceOf(IllegalArgumentException.class);
+                });
+    }
+
+    static Stream<CacheManager> ownManagers() {
+        return Stream.of(
+                RedisCacheManager.create(UNUSED),
+                new OwnManager(),
+                new CompositeCacheManager(new ConcurrentMapCacheManager("other"), RedisCacheManager.create(UNUSED)),
+                new TransactionAwareCacheManagerProxy(RedisCacheManager.create(UNUSED)));
+    }
+
+    @ParameterizedTest
+    @MethodSource("ownManagers")
+    void theApplicationsOwnManagerIsGuardedAndKeepsItsClass(CacheManager manager) {
+        local.withBean(CacheManager.class, () -> manager).run(context -> {
+            assertThat(context.getBean(CacheManager.class)).isInstanceOf(manager.getClass());
+            assertCaches(context);
+            assertThat(guarded(context)).containsExactly("echoes");
+        });
+    }
+
+    @Test
+    void aResolverChoosesBetweenManagersWhosePrefixesKeepThemApart() {
+        local.withBean(
+                        "even",
+                        CacheManager.class,
+                        () -> managerWith(defaultCacheConfig().prefixCacheNameWith("even")))
+                .withBean(
+                        "odd",
+                        CacheManager.class,
+                        () -> managerWith(defaultCacheConfig().prefixCacheNameWith("odd")))
+                .withUserConfiguration(ByLength.class)
+                .run(context -> {
+                    Echo echo = context.getBean(Echo.class);
+
+                    assertThat(Stream.of("a", "bb", "ccc", "dddd").map(value -> echo.of(1, value)))
+                            .containsExactly("a", "bb", "a", "bb");
+                    assertThat(guarded(context)).containsExactly("echoes");
+                });
+    }
+
+    record ByLength(Map<String, CacheManager> managers) implements CachingConfigurer {
+        @Override
+        public CacheResolver cacheResolver() {
+            return call -> List.of(managers.get(call.getArgs()[1].toString().length() % 2 == 0 ? "even" : "odd")
+                    .getCache("echoes"));
+        }
+    }
+
+    @Test
+    void aConfigurersKeyGeneratorIsUsed() {
+        CachingConfigurer oneKey = new CachingConfigurer() {
+            @Override
+            public KeyGenerator keyGenerator() {
+                return (target, method, arguments) -> "one";
+            }
+        };
+        local.withBean(CachingConfigurer.class, () -> oneKey)
+                .withBean(AnnotationsContract.NumberedCatalogue.class)
+                .run(context -> {
+                    context.getBean(AnnotationsContract.Catalogue.class).title(1);
+
+                    assertThat(cache(context, "titles").get("one", String.class))
+                            .isEqualTo("title 1");
+                });
+    }
+
+    @Test
+    void theCachesOfAProxyOfInterfacesAreDefinedAtTheStart() {
+        local.withBean(AnnotationsContract.NumberedCatalogue.class)
+                .run(context -> assertThat(guarded(context)).contains("titles"));
+    }
+
+    static Stream<Arguments> refusals() {
+        return Stream.of(
+                arguments(
+                        managerWith(defaultCacheConfig()
+                                .entryTtl(Duration.ofMinutes(1))
+                                .enableTimeToIdle()),
+                        "time to idle"),
+                arguments(
+                        managerWith(defaultCacheConfig()
+                                .serializeKeysWith(SerializationPair.fromSerializer(
+                                        new JacksonJsonRedisSerializer<>(String.class)))),
+                        "key serializer"),
+                arguments(
+                        RedisCacheManager.builder(ProxyFactory.getProxy(
+                                        RedisCacheWriter.class,
+                                        new SingletonTargetSource(nonLockingRedisCacheWriter(UNUSED))))
+                                .build(),
+                        "its writer"),
+                arguments(new ManagerOfOwnCaches(), "whose own methods would be skipped"),
+                arguments(new FinalManager(), "its class is final"),
+                arguments(
+                        RedisCacheManager.create(new LettuceConnectionFactory("127.0.0.1", REDIS.port())),
+                        "connection factory of its own"));
+    }
+
+    /** No annotation names a cache here, so only the manager's defaults can show it. */
+    @ParameterizedTest(name = "{1}")
+    @MethodSource("refusals")
+    void whatCannotBeHonouredStopsStartUpWithItsReason(CacheManager manager, String reason) {
+        Starter.local()
+                .withBean(LettuceConnectionFactory.class, LettuceConnectionFactory::new)
+                .withBean(CacheManager.class, () -> manager)
+                .run(context -> assertThat(context)
+                        .getFailure()
+                        .hasStackTraceContaining(reason)
+                        .hasStackTraceContaining("cacheguard.rollout=off"));
+    }
+
+    @Test
+    void anInterceptorOfTheApplicationsStopsStartUp() {
+        local.withAllowBeanDefinitionOverriding(true)
+                .withUserConfiguration(OwnInterceptor.class)
+                .run(context -> assertThat(context).getFailure().hasStackTraceContaining("their interceptor is a"));
+    }
+
+    static class OwnInterceptor {
+        @Bean
+        @SuppressWarnings("serial") // It is never serialized.
+        static CacheInterceptor cacheInterceptor(CacheOperationSource operations) {
+            CacheInterceptor own = new CacheInterceptor() {};
+            own.setCacheOperationSource(operations);
+            return own;
+        }
+    }
+
+    /** YAML reads a bare {@code off} as false. */
+    @ParameterizedTest
+    @ValueSource(strings = {"off", "false"})
+    void withTheRolloutOffSpringsCacheIsUntouched(String off) {
+        local.withPropertyValues("cacheguard.rollout=" + off)
+                .withBean(FinalManager.class)
+                .run(context -> {
+                    assertThat(context.getBean(CacheInterceptor.class)).isExactlyInstanceOf(CacheInterceptor.class);
+                    assertThat(cache(context, "echoes")).isInstanceOf(RedisCache.class);
+                });
+    }
+
+    @Test
+    void aRedisManagerThatIsNoBeanIsReportedAtTheStart(CapturedOutput log) {
+        CachingConfigurer configurer = new CachingConfigurer() {
+            @Override
+            public CacheManager cacheManager() {
+                return RedisCacheManager.create(UNUSED);
+            }
+        };
+        local.withBean(CachingConfigurer.class, () -> configurer)
+                .run(context -> assertThat(log).contains("The Redis cache 'echoes' is not guarded"));
+    }
+
+    @Test
+    void anApplicationStartsAndAnswersWhileRedisIsDown() {
+        onRedis.withPropertyValues("spring.data.redis.port=" + Ports.free(), "cacheguard.backend-timeout=200ms")
+                .run(context -> {
+                    assertThat(context.getBean(Echo.class).of(1, "value")).isEqualTo("value");
+
+                    cache(context, "echoes").put(1, "other");
+                    context.getBean(CacheManager.class).resetCaches();
+
+                    assertThat(cache(context, "echoes").get(1)).isNull();
+                });
+    }
+
+    @Test
+    void withoutEnableCachingAManagerIsGuardedAndAnnotationsDoNothing() {
+        ApplicationContextRunner plain = Starter.caching(Applications.LOCAL).withBean(Echo.class);
+
+        plain.run(context -> assertThat(context).doesNotHaveBean(CacheManager.class));
+        plain.withBean(OwnManager.class).run(context -> {
+            cache(context, "direct").put(1, "value");
+            context.getBean(Echo.class).of(1, "value");
+
+            assertThat(cache(context, "direct").get(1, String.class)).isEqualTo("value");
+            assertThat(guarded(context)).containsExactly("direct");
+        });
+    }
+
+    private static void assertCaches(ApplicationContext context) {
+        Echo echo = context.getBean(Echo.class);
+        assertThat(List.of(echo.of(1, "first"), echo.of(1, "second"))).containsOnly("first");
+    }
+
+    private static RedisCacheManager managerWith(RedisCacheConfiguration settings) {
+        return RedisCacheManager.builder(UNUSED).cacheDefaults(settings).build();
+    }
+
+    private static RedisCacheConfiguration serializedBy(RedisSerializer<?> serializer) {
+        return defaultCacheConfig().serializeValuesWith(SerializationPair.fromSerializer(serializer));
+    }
+
+    private static Cache cache(ApplicationContext context, String name) {
+        return context.getBean(CacheManager.class).getCache(name);
+    }
+
+    private static List<String> guarded(ApplicationContext context) {
+        return context.getBean(CacheGuards.class).caches().stream()
+                .map(cache -> cache.name())
+                .toList();
+    }
+
+    private String entry(String cacheAndKey) {
+        return "cacheguard:%s:{%s}".formatted(namespace, cacheAndKey);
+    }
+
+    private long secondsLeft(String cacheAndKey) {
+        return await().until(() -> Long.parseLong(REDIS.command("TTL", entry(cacheAndKey))), seconds -> seconds > 0);
+    }
+}
