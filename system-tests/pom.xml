@@ -15,6 +15,9 @@
 
   <properties>
     <unpublished>true</unpublished>
+    <!-- Failsafe itself takes no notice of -DskipTests. -->
+    <skipTests>false</skipTests>
+    <skipITs>${skipTests}</skipITs>
     <maven.install.skip>true</maven.install.skip>
   </properties>
 
