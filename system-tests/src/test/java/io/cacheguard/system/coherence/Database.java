@@ -5,16 +5,16 @@ import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 
 /** A PostgreSQL, and one session of the test's own on it, whose writes no guard hears of. */
-final class Database implements AutoCloseable {
+public final class Database implements AutoCloseable {
 
-    final PostgresServer server = PostgresServer.start();
+    public final PostgresServer server = PostgresServer.start();
 
     private final SingleConnectionDataSource session =
             new SingleConnectionDataSource(server.jdbcUrl(), server.username(), server.password(), true);
 
-    final JdbcTemplate sql = new JdbcTemplate(session);
+    public final JdbcTemplate sql = new JdbcTemplate(session);
 
-    int outboxRows() {
+    public int outboxRows() {
         return sql.queryForObject("select count(*) from cacheguard_outbox", Integer.class);
     }
 

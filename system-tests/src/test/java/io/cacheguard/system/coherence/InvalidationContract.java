@@ -10,6 +10,7 @@ import io.cacheguard.domain.Source;
 import io.cacheguard.domain.event.CacheEvent;
 import io.cacheguard.system.Call;
 import io.cacheguard.system.Patience;
+import io.cacheguard.system.Pause;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.pubsub.RedisPubSubAdapter;
@@ -489,26 +490,5 @@ abstract class InvalidationContract extends TwoApplications {
             node.rename(id, "new");
             return null;
         };
-    }
-
-    /** A point at which a thread stops until the test lets it go on. */
-    private static final class Pause {
-
-        private final CompletableFuture<Void> reached = new CompletableFuture<>();
-        private final CompletableFuture<Void> ended = new CompletableFuture<>();
-
-        <T> T with(T value) {
-            reached.complete(null);
-            Patience.resultOf(ended);
-            return value;
-        }
-
-        void awaitReached() {
-            Patience.resultOf(reached);
-        }
-
-        void end() {
-            ended.complete(null);
-        }
     }
 }

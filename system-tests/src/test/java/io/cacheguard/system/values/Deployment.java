@@ -10,12 +10,12 @@ import java.nio.file.Path;
 import javax.tools.ToolProvider;
 
 /** One deployment's version of the application's classes, compiled from source and loaded apart from all others. */
-final class Deployment implements AutoCloseable {
+public final class Deployment implements AutoCloseable {
 
     private final URLClassLoader classes;
 
     /** The source declares, in the default package, at least a type named {@code Shop}, with a static {@code of(long)}. */
-    Deployment(Path parent, String source) throws IOException {
+    public Deployment(Path parent, String source) throws IOException {
         Path directory = Files.createTempDirectory(parent, "deployment");
         Path file = Files.writeString(directory.resolve("Shop.java"), source);
         int status = ToolProvider.getSystemJavaCompiler().run(null, null, null, "-proc:none", file.toString());
@@ -25,11 +25,11 @@ final class Deployment implements AutoCloseable {
     }
 
     @SuppressWarnings("unchecked") // The tests know nothing of the class but its name.
-    Class<Object> type() throws ClassNotFoundException {
+    public Class<Object> type() throws ClassNotFoundException {
         return (Class<Object>) classes.loadClass("Shop");
     }
 
-    Object of(long seed) throws ReflectiveOperationException {
+    public Object of(long seed) throws ReflectiveOperationException {
         return type().getMethod("of", long.class).invoke(null, seed);
     }
 

@@ -1,0 +1,66 @@
+package io.cacheguard.system.annotations;
+
+import io.cacheguard.testkit.server.FaultProxy;
+import io.cacheguard.testkit.server.RedisServer;
+import java.util.stream.Stream;
+import org.springframework.boot.Banner;
+import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration;
+import org.springframework.cache.annotation.EnableCaching;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.support.GenericApplicationContext;
+import org.springframework.core.io.DefaultResourceLoader;
+
+/** A Spring Boot application in this JVM that has the starter and knows nothing of it. */
+final class Instance implements AutoCloseable {
+    @EnableCaching
+    @EnableAutoConfiguration(exclude = DataSourceAutoConfiguration.class)
+    static class WithoutDatabase {}
+
+    @EnableCaching
+    @EnableAutoConfiguration
+    static class WithDatabase {}
+
+    final FaultProxy redisLink;
+    private final ConfigurableApplicationContext context;
+
+    Instance(Class<?> configuration, Class<?> service, RedisServer redis, String... properties) {
+        redisLink = FaultProxy.to(redis.port());
+        context = new SpringApplicationBuilder(configuration)
+                .resourceLoader(new DefaultResourceLoader(service.getClassLoader()))
+                .initializers((GenericApplicationContext starting) -> starting.registerBean(service))
+                .bannerMode(Banner.Mode.OFF)
+                .registerShutdownHook(false)
+                .run(Stream.concat(
+                                Stream.of(
+                                        "spring.data.jpa.repositories.enabled=false",
+                                        "spring.data.redis.host=127.0.0.1",
+                                        "spring.data.redis.port=" + redisLink.port()),
+                                Stream.of(properties))
+                        .map("--"::concat)
+                        .toArray(String[]::new));
+    }
+
+    /** On a busy machine, a timeout would count as an outage and cost a load. */
+    static Instance patient(Class<?> service, RedisServer redis, String name, String rollout) {
+        return new Instance(
+                WithoutDatabase.class,
+                service,
+                redis,
+                "spring.application.name=" + name,
+                "spring.cache.type=redis",
+                "cacheguard.rollout=" + rollout,
+                "cacheguard.backend-timeout=20s");
+    }
+
+    <T> T bean(Class<T> type) {
+        return context.getBean(type);
+    }
+
+    @Override
+    public void close() {
+        context.close();
+        redisLink.close();
+    }
+}
