@@ -79,7 +79,7 @@ final class Admin<K, V> implements CacheAdmin {
 
     @Override
     public List<Inspection> inspect(String key) {
-        List<CacheKey> keys = List.copyOf(spec.keys().meantBy(key));
+        List<CacheKey> keys = meantBy(key);
         Trust trust = trust();
         List<Optional<byte[]>> stored = await(trust.vouchFor(node.store.read(keys)));
         List<Inspection> found = new ArrayList<>();
@@ -95,7 +95,7 @@ final class Admin<K, V> implements CacheAdmin {
 
     @Override
     public void invalidate(String key) {
-        Writer.finish(guard.writer.invalidate(spec.keys().meantBy(key)));
+        Writer.finish(guard.writer.invalidate(meantBy(key)));
     }
 
     @Override
@@ -103,11 +103,7 @@ final class Admin<K, V> implements CacheAdmin {
         checkArgument(
                 spec.origin().loads(), "Cache '%s' has no loader of its own, so only a call can load a key", name());
         List<K> keys = spec.keys().codec().parse(key);
-        checkArgument(
-                !keys.isEmpty(),
-                "The text cannot be read as a key of cache '%s', whose keys are of type %s",
-                name(),
-                spec.keys().type().getSimpleName());
+        requireKey(!keys.isEmpty());
         guard.answer(keys.get(0));
     }
 
@@ -125,6 +121,24 @@ final class Admin<K, V> implements CacheAdmin {
     @Override
     public Switches change(UnaryOperator<Switches> change) {
         return await(node.switchboard.change(name(), change, trust().clock().microsAt(node.time.now())));
+    }
+
+    /** A typing error must not pass for an invalidation. It can be told only where every key is a number. */
+    private List<CacheKey> meantBy(String typed) {
+        Keys<K> keys = spec.keys();
+        boolean numbers = !keys.scoped()
+                && Number.class.isAssignableFrom(keys.type())
+                && !keys.codec().parse("0").isEmpty();
+        requireKey(!numbers || !keys.codec().parse(typed).isEmpty());
+        return List.copyOf(keys.meantBy(typed));
+    }
+
+    private void requireKey(boolean readable) {
+        checkArgument(
+                readable,
+                "The text cannot be read as a key of cache '%s', whose keys are of type %s",
+                name(),
+                spec.keys().type().getSimpleName());
     }
 
     private void apply(Switches set) {

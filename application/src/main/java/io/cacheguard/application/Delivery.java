@@ -27,6 +27,9 @@ record Delivery(CacheStore store, Roster roster, LocalState state, Acknowledgeme
 
     private static final int KEYS_PER_NOTICE = 500;
 
+    /** More would keep the store from others for too long, when many writers share one command. */
+    private static final int KEYS_AT_ONCE = 16;
+
     /**
      * Proof that invalidations are in the log.
      *
@@ -66,6 +69,7 @@ record Delivery(CacheStore store, Roster roster, LocalState state, Acknowledgeme
         Notice notice = new Notice(cache, keys.stream().map(KeyVersions::hash).toList());
         int connection = lease.connection();
         return roster.invalidator()
+                .filter(atOnce -> keys.size() <= KEYS_AT_ONCE)
                 .map(atOnce -> atOnce.invalidate(keys, notice))
                 .orElseGet(() -> stepByStep(keys, notice))
                 .thenApply(result -> {

@@ -1,5 +1,6 @@
 package io.cacheguard.application;
 
+import com.google.common.primitives.Chars;
 import com.google.common.primitives.Ints;
 import io.cacheguard.domain.codec.ValueCodec;
 import java.nio.ByteBuffer;
@@ -15,33 +16,30 @@ import org.jspecify.annotations.Nullable;
  * <pre>
  * offset  size  field
  *      0     1  format version
- *      1     1  0 for a value, 1 for an absence
- *      2     8  fingerprint of the key and value types
- *     10     8  the cache's epoch when the ticket was claimed
- *     18     8  expiry, in milliseconds on the roster's clock
- *     26     8  end: when the value stops being true, so that it may not even be served stale
- *     34     4  how long it stays fresh in all, in milliseconds
- *     38     4  how long the load took, in microseconds
- *     42     4  length of the payload, which follows
+ *      1     8  fingerprint of the key and value types
+ *      9     8  the cache's epoch when the ticket was claimed
+ *     17     8  expiry, in milliseconds on the roster's clock
+ *     25     4  for how many more the value stays true, and so may be served stale, up to 24 days
+ *     29     4  how long it stays fresh in all, in milliseconds
+ *     33     2  how long the load took, in milliseconds
+ *     35     4  length of the payload, which follows; -1 for an absence
  * </pre>
  *
  * <p>A key's bytes are one entry or, while deployments with different value types run side by side, one for each.
  */
 final class Entry {
 
-    static final int HEADER_BYTES = 46;
+    static final int HEADER_BYTES = 39;
 
-    private static final byte VERSION = 1;
-    private static final byte VALUE = 0;
-    private static final byte ABSENT = 1;
-    private static final int KIND = 1;
-    private static final int FINGERPRINT = 2;
-    private static final int EPOCH = 10;
-    private static final int EXPIRY = 18;
-    private static final int END = 26;
-    private static final int LIFETIME = 34;
-    private static final int LOAD_TIME = 38;
-    private static final int LENGTH = 42;
+    private static final byte VERSION = 2;
+    private static final int ABSENT = -1;
+    private static final int FINGERPRINT = 1;
+    private static final int EPOCH = 9;
+    private static final int EXPIRY = 17;
+    private static final int AFTERLIFE = 25;
+    private static final int LIFETIME = 29;
+    private static final int LOAD_TIME = 33;
+    private static final int LENGTH = 35;
 
     /** An entry's times, in milliseconds. */
     record Span(long expiry, long end, long lifetime) {}
@@ -57,14 +55,13 @@ final class Entry {
         byte[] body = payload.orElse(new byte[0]);
         return new Entry(ByteBuffer.allocate(HEADER_BYTES + body.length)
                 .put(VERSION)
-                .put(payload.isPresent() ? VALUE : ABSENT)
                 .putLong(fingerprint)
                 .putLong(epoch)
                 .putLong(span.expiry())
-                .putLong(span.end())
+                .putInt(Ints.saturatedCast(span.end() - span.expiry()))
                 .putInt(Ints.saturatedCast(span.lifetime()))
-                .putInt(Ints.saturatedCast(loadTime.toNanos() / 1000))
-                .putInt(body.length)
+                .putChar(Chars.saturatedCast(loadTime.toMillis()))
+                .putInt(payload.isPresent() ? body.length : ABSENT)
                 .put(body)
                 .flip());
     }
@@ -78,9 +75,9 @@ final class Entry {
             if (room < 0 || stored[start] != VERSION) {
                 return List.of();
             }
-            int length = all.getInt(start + LENGTH);
-
-            if (length < 0 || length > room || (stored[start + KIND] != VALUE && stored[start + KIND] != ABSENT)) {
+            int declared = all.getInt(start + LENGTH);
+            int length = Math.max(0, declared);
+            if (declared < ABSENT || length > room) {
                 return List.of();
             }
             entries.add(new Entry(all.slice(start, HEADER_BYTES + length)));
@@ -90,6 +87,9 @@ final class Entry {
     }
 
     static byte[] join(List<Entry> entries) {
+        if (entries.size() == 1 && entries.get(0).size() == entries.get(0).heldBytes()) {
+            return entries.get(0).bytes.array();
+        }
         ByteBuffer joined = ByteBuffer.allocate(
                 entries.stream().mapToInt(entry -> entry.bytes.limit()).sum());
         entries.forEach(entry -> joined.put(entry.bytes.duplicate()));
@@ -97,11 +97,11 @@ final class Entry {
     }
 
     boolean absent() {
-        return bytes.get(KIND) == ABSENT;
+        return bytes.getInt(LENGTH) == ABSENT;
     }
 
     long end() {
-        return bytes.getLong(END);
+        return expiry() + bytes.getInt(AFTERLIFE);
     }
 
     long lifetime() {
@@ -121,7 +121,7 @@ final class Entry {
     }
 
     Duration loadTime() {
-        return Duration.ofNanos(1000L * bytes.getInt(LOAD_TIME));
+        return Duration.ofMillis(bytes.getChar(LOAD_TIME));
     }
 
     /** Returns how many bytes this view keeps from being collected. */

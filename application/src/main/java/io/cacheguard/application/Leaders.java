@@ -104,7 +104,14 @@ final class Leaders<K, V> {
         String name = flight.lockName();
         node.store.claim(List.of(Tickets.confirm(
                 flight.key, grant.stored().isPresent(), spec.policy().loadLimit())));
-        node.locks.tryLock(List.of(name)).thenAccept(granted -> granted.values().forEach(lock -> hold(flight, lock)));
+        Stages.whenDone(node.locks.tryLock(List.of(name)), (granted, failure) -> {
+            HeldLock lock = failure == null ? granted.get(name) : null;
+            if (lock != null) {
+                hold(flight, lock);
+            } else {
+                node.events.publish(new CacheEvent.LockLost(spec.name()));
+            }
+        });
     }
 
     private CompletionStage<?> lockAndCheckAgain(List<Lookup<K, V>> leaders) {

@@ -239,6 +239,11 @@ final class Read<K, V> {
             return;
         }
         Answer<V> previous = guard.path.appraisal().previous(lookup);
+        if (previous == null && lookup.refreshing && failure instanceof OverloadedException) {
+            // An early refresh does not wait its turn. Its entry has expired since, so it now deserves one.
+            lookup.step = new Step.Look();
+            return;
+        }
         settle(lookup, previous != null ? previous : substitute(lookup.key, failure));
     }
 

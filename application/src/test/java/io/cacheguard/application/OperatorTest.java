@@ -51,6 +51,7 @@ class OperatorTest {
     @Test
     void whatCannotBeDoneIsRefusedWithTheReason() {
         assertThatThrownBy(() -> admin(a).warm("one")).hasMessageContaining("Integer");
+        assertThatThrownBy(() -> admin(a).invalidate("one")).hasMessageContaining("Integer");
         assertThatThrownBy(() -> admin(a).rebuildFilter()).hasMessageContaining("no key filter");
         a.store.set(Faults.Mode.FAIL);
         assertThatThrownBy(() -> admin(a).inspect("1")).isInstanceOf(BackendException.class);

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.cacheguard.domain.Answer;
+import io.cacheguard.domain.AsyncLoader;
 import io.cacheguard.domain.BatchLoader;
 import io.cacheguard.domain.CacheGuard;
 import io.cacheguard.domain.KeySource;
@@ -16,6 +17,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
@@ -80,6 +82,30 @@ class RefreshTest {
         assertThat(refreshed.value()).contains("new");
         assertThat(meanwhile).hasSize(1000).allMatch(answer -> answer.value().equals(Optional.of("old")));
         assertThat(cluster.loads).hasValue(1);
+    }
+
+    @Test
+    void aRefreshThatIsShedAsItsEntryExpiresWaitsItsTurn() {
+        CacheGuard<Integer, String> rows = rows(
+                a,
+                cache -> cache.originLimit(
+                        OriginLimit.builder().concurrentLoads(1).build()));
+        CompletableFuture<Optional<String>> busy = new CompletableFuture<>();
+        rows.get(1);
+        cluster.clock.advance(TTL.minusMillis(2));
+        CompletableFuture<?> unused = rows.answerAsync(2, (AsyncLoader<Integer, String>) key -> busy);
+        cluster.settle();
+        List<CompletableFuture<Answer<String>>> reads =
+                Stream.generate(() -> rows.answerAsync(1)).limit(20).toList();
+        // The drawn read has found its entry fresh, and goes on only after the expiry.
+        a.process.pause(Duration.ofMillis(5));
+        cluster.clock.advance(Duration.ofMillis(10));
+        assertThat(a.count(CacheEvent.Shed.class)).isOne();
+
+        busy.complete(Optional.empty());
+        cluster.settle();
+
+        assertThat(reads).allSatisfy(read -> assertThat(read.join().value()).contains("old"));
     }
 
     @Test

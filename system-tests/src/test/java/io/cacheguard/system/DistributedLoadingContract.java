@@ -6,6 +6,7 @@ import io.cacheguard.adapters.redis.RedisStore;
 import io.cacheguard.domain.event.CacheEvent;
 import io.cacheguard.testkit.server.FaultProxy;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
@@ -44,7 +45,7 @@ abstract class DistributedLoadingContract extends LoadingContract {
     void aLoadHasOneLockAndOneTicketWhileItRunsAndNoneAfterwards() {
         StalledRead read = stalledRead(node(), KEY);
 
-        assertThat(locksHeld()).isOne();
+        Patience.soon().untilAsserted(() -> assertThat(locksHeld()).isOne());
         assertThat(servers().tickets(namespace)).hasSize(1);
 
         read.finish();
@@ -58,6 +59,7 @@ abstract class DistributedLoadingContract extends LoadingContract {
             Node other = node();
             String oldRow = origin.row(KEY);
             StalledRead slow = stalledRead(cutOff, KEY);
+            Patience.soon().until(() -> locksHeld() == 1);
 
             link.refuse();
             cutOff.awaitEvent(CacheEvent.LockLost.class);
@@ -105,12 +107,14 @@ abstract class DistributedLoadingContract extends LoadingContract {
         }
 
         node.awaitCaching();
-        Patience.soon().until(() -> {
-            StalledRead read = stalledRead(node, UUID.randomUUID().toString());
-            boolean locked = locksHeld() == 1;
-            read.finish();
-            return locked;
+        // Loads that began before the lock backend was back go on without a lock, so new ones are begun until one has
+        // it.
+        List<StalledRead> reads = new ArrayList<>();
+        Patience.soon().pollInterval(Duration.ofMillis(500)).until(() -> {
+            reads.add(stalledRead(node, UUID.randomUUID().toString()));
+            return locksHeld() > 0;
         });
+        reads.forEach(StalledRead::finish);
     }
 
     /** Checks that a node answers, one load at a time, during the outage, and caches again after it. */

@@ -194,7 +194,7 @@ abstract class LoadingContract {
 
         List<StalledRead> allAtOnce =
                 keys.stream().map(key -> stalledRead(a, key)).toList();
-        assertThat(locksHeld()).isEqualTo(keys.size());
+        Patience.soon().untilAsserted(() -> assertThat(locksHeld()).isEqualTo(keys.size()));
         assertThat(Call.start(() -> b.read("other")).result()).isEqualTo(origin.row("other"));
 
         List<String> rows = keys.stream().map(origin::row).toList();

@@ -3,8 +3,10 @@ package io.cacheguard.adapters.redis;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import io.cacheguard.domain.CacheKey;
 import io.cacheguard.domain.roster.Announced;
 import io.cacheguard.domain.roster.Announcement;
+import io.cacheguard.domain.roster.Invalidator;
 import io.cacheguard.domain.roster.Marking;
 import io.cacheguard.domain.roster.Member;
 import io.cacheguard.domain.roster.Notice;
@@ -13,6 +15,7 @@ import io.cacheguard.domain.roster.Renewal;
 import io.cacheguard.domain.roster.Roster;
 import io.cacheguard.domain.roster.RosterListener;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
@@ -25,8 +28,9 @@ import org.jspecify.annotations.Nullable;
 final class RedisRoster implements Roster {
 
     private static final Script RENEW = Script.load("server", "roster", "renew");
-    private static final Script ANNOUNCE = Script.load("server", "roster", "announce");
-    private static final Script MARK = Script.load("server", "roster", "mark");
+    private static final Script ANNOUNCE = Script.load("server", "roster", "writes", "announce");
+    private static final Script INVALIDATE = Script.load("server", "roster", "writes", "invalidate");
+    private static final Script MARK = Script.load("server", "roster", "writes", "mark");
     private static final long LEAVE = -1;
 
     /** Has no equality, so that a lane never lets two writers share one marking. */
@@ -39,6 +43,8 @@ final class RedisRoster implements Roster {
         }
     }
 
+    private record Write(List<CacheKey> keys, Notice notice, List<Slot> slots) {}
+
     private final Link link;
     private final KeyLayout layout;
     private final Inbox inbox;
@@ -48,6 +54,7 @@ final class RedisRoster implements Roster {
     private final Lane<Slot, Marking> markings;
     private final Lane<Slot, Marking> readings;
     private final Lane<Notice, Announced> notices;
+    private final Lane<Write, Invalidator.Result> writes;
 
     RedisRoster(Link link, KeyLayout layout, Inbox inbox, RosterListener listener) {
         this.link = link;
@@ -58,6 +65,7 @@ final class RedisRoster implements Roster {
         this.markings = new Lane<>(link, slot -> layout.roster(), slots -> sendMarks(slots, true));
         this.readings = new Lane<>(link, slot -> layout.roster(), slots -> sendMarks(slots, false));
         this.notices = new Lane<>(link, notice -> layout.roster(), this::sendNotices);
+        this.writes = new Lane<>(link, write -> layout.roster(), this::sendWrites);
     }
 
     @Override
@@ -86,18 +94,26 @@ final class RedisRoster implements Roster {
 
     @Override
     public CompletionStage<List<Marking>> mark(List<Long> keys) {
-        return markings.submit(keys.stream().map(Slot::new).toList());
+        return markings.submit(slots(keys));
     }
 
     @Override
     public CompletionStage<List<Long>> readMarks(List<Long> keys) {
-        return readings.submit(keys.stream().map(Slot::new).toList())
+        return readings.submit(slots(keys))
                 .thenApply(marks -> marks.stream().map(Marking::after).toList());
     }
 
     @Override
     public CompletionStage<List<Announced>> announce(List<Notice> batch) {
         return notices.submit(batch);
+    }
+
+    @Override
+    public Optional<Invalidator> invalidator() {
+        return link.cluster()
+                ? Optional.empty()
+                : Optional.of((keys, notice) -> writes.submit(List.of(new Write(keys, notice, slots(notice.keys()))))
+                        .thenApply(results -> results.get(0)));
     }
 
     @Override
@@ -120,24 +136,38 @@ final class RedisRoster implements Roster {
     private CompletionStage<List<Marking>> sendMarks(List<Slot> slots, boolean move) {
         Script.Call call = call(MARK).arg(move ? 1 : 0);
         slots.forEach(slot -> call.arg(slot.index));
-        return send(call)
-                .thenApply(reply -> rows(reply.get(1))
-                        .map(row -> new Marking((Long) row.get(0), (Long) row.get(1)))
-                        .toList());
+        return send(call).thenApply(reply -> markings(reply.get(1)));
     }
 
     private CompletionStage<List<Announced>> sendNotices(List<Notice> batch) {
+        return send(announcing(ANNOUNCE, batch)).thenApply(RedisRoster::announced);
+    }
+
+    private CompletionStage<List<Invalidator.Result>> sendWrites(List<Write> batch) {
         Script.Call call =
-                call(ANNOUNCE).arg(LOG_SIZE).arg(layout.announcements()).arg(node);
-        batch.forEach(notice -> call.arg(notice.cache()).arg(RosterMessages.hashes(notice)));
+                announcing(INVALIDATE, batch.stream().map(Write::notice).toList());
+        for (Write write : batch) {
+            write.keys().forEach(key -> call.key(layout.ticket(key)).key(layout.entry(key)));
+            write.slots().forEach(slot -> call.arg(slot.index));
+        }
         return send(call).thenApply(reply -> {
-            List<Announcement> made = announcements(reply.get(3));
-            List<Member> members = members(reply.get(2), (Long) reply.get(0));
-            Optional<Duration> age = Optional.of(micros(reply.get(1)));
-            return made.stream()
-                    .map(announcement -> new Announced(announcement, members, age))
-                    .toList();
+            List<Announced> announced = announced(reply);
+            List<Marking> marks = markings(reply.get(4));
+            List<Invalidator.Result> results = new ArrayList<>(batch.size());
+            for (int i = 0, from = 0; i < batch.size(); i++) {
+                int to = from + batch.get(i).keys().size();
+                results.add(new Invalidator.Result(marks.subList(from, to), announced.get(i)));
+                from = to;
+            }
+            return results;
         });
+    }
+
+    private Script.Call announcing(Script script, List<Notice> batch) {
+        Script.Call call =
+                call(script).arg(LOG_SIZE).arg(layout.announcements()).arg(node);
+        batch.forEach(notice -> call.arg(notice.cache()).arg(RosterMessages.hashes(notice)));
+        return call;
     }
 
     private Script.Call call(Script script) {
@@ -156,6 +186,24 @@ final class RedisRoster implements Roster {
             }
             return reply;
         });
+    }
+
+    private static List<Slot> slots(List<Long> keys) {
+        return keys.stream().map(Slot::new).toList();
+    }
+
+    private static List<Marking> markings(Object reply) {
+        return rows(reply)
+                .map(row -> new Marking((Long) row.get(0), (Long) row.get(1)))
+                .toList();
+    }
+
+    private static List<Announced> announced(List<Object> reply) {
+        List<Member> members = members(reply.get(2), (Long) reply.get(0));
+        Optional<Duration> age = Optional.of(micros(reply.get(1)));
+        return announcements(reply.get(3)).stream()
+                .map(announcement -> new Announced(announcement, members, age))
+                .toList();
     }
 
     private static List<Member> members(Object reply, long roster) {

@@ -14,6 +14,7 @@ import io.cacheguard.domain.store.CacheStore;
 import io.cacheguard.domain.store.Claim;
 import io.cacheguard.domain.store.Claimed;
 import io.cacheguard.domain.store.Fill;
+import io.cacheguard.domain.store.HeadStart;
 import io.cacheguard.domain.store.Ticket;
 import io.cacheguard.domain.time.Ticker;
 import io.lettuce.core.RedisURI;
@@ -28,6 +29,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.data.redis.connection.lettuce.LettuceClientConfiguration;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 
@@ -39,6 +41,7 @@ public final class RedisStore implements CacheStore {
 
     private static final Script STAMPED_READ = Script.load("server", "stamped", "read");
     private static final byte[] NOTHING = {};
+    private static final HeadStart NO_HEAD_START = new HeadStart("", Duration.ZERO);
 
     private final KeyLayout layout;
     private final Inbox inbox = new Inbox();
@@ -165,22 +168,35 @@ public final class RedisStore implements CacheStore {
         for (Claim claim : batch) {
             call.key(layout.entry(claim.key())).key(layout.ticket(claim.key()));
             call.arg(claim.lifetime().toMillis()).arg(claim.replacing() ? 1 : 0);
+            HeadStart start = claim.headStart().orElse(NO_HEAD_START);
+            call.arg(start.holder()).arg(start.length().toMillis());
         }
         return call.sendOn(link).thenApply(reply -> {
             List<Claimed> claimed = new ArrayList<>(batch.size());
             for (int i = 0; i < reply.size(); i += 2) {
-                Optional<Ticket> ticket =
-                        Optional.ofNullable((byte[]) reply.get(i + 1)).map(id -> new Ticket(new String(id, US_ASCII)));
-                claimed.add(new Claimed(Optional.ofNullable((byte[]) reply.get(i)), ticket));
+                claimed.add(claimed((byte[]) reply.get(i), (byte[]) reply.get(i + 1)));
             }
             return claimed;
         });
     }
 
+    private static Claimed claimed(byte @Nullable [] bytes, byte @Nullable [] ticket) {
+        if (ticket == null) {
+            return new Claimed(Optional.ofNullable(bytes), Optional.empty());
+        }
+        String text = new String(ticket, US_ASCII);
+        int space = text.indexOf(' ');
+        return new Claimed(
+                Optional.ofNullable(bytes),
+                Optional.of(new Ticket(text.substring(0, space))),
+                Optional.of(text.substring(space + 1)).filter(holder -> !holder.isEmpty()));
+    }
+
     private CompletionStage<List<Boolean>> sendFills(List<Fill> batch) {
         Script.Call call = fillScript.call().arg(layout.signals());
+        batch.forEach(fill -> call.key(layout.entry(fill.key())));
         for (Fill fill : batch) {
-            call.key(layout.entry(fill.key())).key(layout.ticket(fill.key()));
+            call.key(layout.ticket(fill.key()));
             call.arg(fill.ticket().id()).arg(fill.bytes()).arg(fill.ttl().toMillis());
         }
         return call.sendOn(link).thenApply(Script::flags);

@@ -64,6 +64,12 @@ final class SetNxLocks implements LockProvider {
         });
     }
 
+    /** A ticket is made by a set-if-absent in the same Redis, so it holds as well as one of these locks would. */
+    @Override
+    public Duration headStart() {
+        return holdTime;
+    }
+
     @Override
     public void close() {
         closed = true;

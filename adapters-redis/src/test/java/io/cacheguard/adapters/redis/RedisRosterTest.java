@@ -4,16 +4,23 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.cacheguard.domain.CacheKey;
 import io.cacheguard.domain.roster.Announced;
 import io.cacheguard.domain.roster.Announcement;
+import io.cacheguard.domain.roster.Invalidator;
+import io.cacheguard.domain.roster.Notice;
 import io.cacheguard.domain.roster.Position;
 import io.cacheguard.domain.roster.Renewal;
 import io.cacheguard.domain.store.CacheStore;
+import io.cacheguard.domain.store.Claim;
 import io.cacheguard.testkit.contract.RosterContract;
 import io.cacheguard.testkit.server.FaultProxy;
 import io.cacheguard.testkit.server.RedisServer;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -39,6 +46,35 @@ class RedisRosterTest extends RosterContract {
         assertThat(announced.announcement().epoch()).isGreaterThan(before.time());
         assertThat(announced.members()).isEmpty();
         assertThat(announced.rosterAge().orElseThrow()).isLessThan(Duration.ofSeconds(10));
+    }
+
+    @Test
+    void writesThatShareOneCommandAreEachMarkedRevokedAndAnnounced() {
+        try (CacheStore store = open(namespace)) {
+            Node writer = node();
+            List<CacheKey> keys = List.of(new CacheKey("shops", "1"), new CacheKey("shops", "2"));
+            store.claim(keys.stream().map(key -> new Claim(key, LEASE, false)).toList())
+                    .toCompletableFuture()
+                    .join();
+            assertThat(REDIS.command("KEYS", "*" + namespace + "*ticket")).contains("{shops:1}", "{shops:2}");
+            Invalidator invalidator = writer.roster.invalidator().orElseThrow();
+
+            List<CompletableFuture<Invalidator.Result>> writes = LongStream.range(0, 20)
+                    .mapToObj(i -> invalidator
+                            .invalidate(keys, new Notice("shops", List.of(7L, 100 + i)))
+                            .toCompletableFuture())
+                    .toList();
+
+            long hot = 0;
+            for (int i = 0; i < writes.size(); i++) {
+                Invalidator.Result result = writes.get(i).join();
+                assertThat(result.announced().announcement().notice().keys()).containsExactly(7L, 100L + i);
+                assertThat(result.markings().get(0).after()).isGreaterThan(hot);
+                assertThat(result.markings().get(1).after()).isEqualTo(writer.mark(100 + i));
+                hot = result.markings().get(0).after();
+            }
+            assertThat(REDIS.command("KEYS", "*" + namespace + "*ticket")).isBlank();
+        }
     }
 
     @Test

@@ -53,7 +53,7 @@ class RedisStoreTest extends CacheStoreContract {
         fill(first, KEY, ticket(first, KEY), "v");
 
         assertThat(read(second, KEY)).isEmpty();
-        Ticket own = ticket(second, KEY);
+        Ticket own = awaitedTicket(second, KEY);
         fill(second, KEY, own, "w");
         await().untilAsserted(() -> assertThat(heard).containsExactly(own));
     }
@@ -136,7 +136,7 @@ class RedisStoreTest extends CacheStoreContract {
     private void awaitSignalsAt(CacheStore store) {
         List<Ticket> heard = new CopyOnWriteArrayList<>();
         store.onSignal(heard::add);
-        await().ignoreExceptions().until(() -> fill(store, KEY, ticket(store, KEY), "v") && !heard.isEmpty());
+        await().ignoreExceptions().until(() -> fill(store, KEY, awaitedTicket(store, KEY), "v") && !heard.isEmpty());
     }
 
     private List<String> keys() {

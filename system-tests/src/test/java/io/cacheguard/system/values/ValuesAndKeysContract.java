@@ -404,8 +404,9 @@ abstract class ValuesAndKeysContract {
     private static Ticket plant(Node node, String key, String bytes) {
         CacheKey id = new CacheKey(CACHE, key);
         Duration lifetime = Duration.ofMinutes(5);
+        // Claimed twice, so that its fill is signalled.
         Claimed claimed = node.store()
-                .claim(List.of(new Claim(id, lifetime, true)))
+                .claim(List.of(new Claim(id, lifetime, true), new Claim(id, lifetime.plusSeconds(1), true)))
                 .toCompletableFuture()
                 .join()
                 .get(0);

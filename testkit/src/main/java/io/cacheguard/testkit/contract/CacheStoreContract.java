@@ -13,6 +13,7 @@ import io.cacheguard.domain.store.CacheStore;
 import io.cacheguard.domain.store.Claim;
 import io.cacheguard.domain.store.Claimed;
 import io.cacheguard.domain.store.Fill;
+import io.cacheguard.domain.store.HeadStart;
 import io.cacheguard.domain.store.Ticket;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -194,6 +195,7 @@ public abstract class CacheStoreContract {
         b.onSignal(heardAfterCancel::add).cancel();
         List<CacheKey> keys = keys(3);
         List<Ticket> tickets = tickets(a, keys);
+        assertThat(tickets(b, keys)).isEqualTo(tickets);
 
         fill(a, keys.get(0), tickets.get(0), "v");
         done(a.revoke(List.of(keys.get(1))));
@@ -211,14 +213,31 @@ public abstract class CacheStoreContract {
         List<Ticket> heard = new CopyOnWriteArrayList<>();
         stranger.onSignal(heard::add);
 
-        fill(a, KEY, ticket(a, KEY), "ours");
+        fill(a, KEY, awaitedTicket(a, KEY), "ours");
         assertThat(read(stranger, KEY)).isEmpty();
-        Ticket theirs = ticket(stranger, KEY);
+        Ticket theirs = awaitedTicket(stranger, KEY);
         fill(stranger, KEY, theirs, "theirs");
         done(stranger.revoke(List.of(KEY)));
 
         assertThat(read(a, KEY)).contains("ours");
         await().untilAsserted(() -> assertThat(heard).containsOnly(theirs));
+    }
+
+    @Test
+    void aHeadStartBelongsToTheClaimThatMadeTheTicketAndEndsByItself() {
+        CacheStore a = node();
+        CacheStore b = node();
+        Claimed first = claim(a, withHeadStart(KEY, "a@1", LONG));
+        Claimed second = claim(b, withHeadStart(KEY, "b@1", LONG));
+        assertThat(List.of(first, second))
+                .allSatisfy(claimed -> assertThat(claimed.ahead()).contains("a@1"));
+        assertThat(second.ticket()).isEqualTo(first.ticket());
+
+        done(a.revoke(List.of(KEY)));
+        Claimed brief = claim(b, withHeadStart(KEY, "b@1", Duration.ofMillis(50)));
+        assertThat(brief.ahead()).contains("b@1");
+        await().until(() -> claim(a, withHeadStart(KEY, "a@1", LONG)).ahead().isEmpty());
+        assertThat(fill(b, KEY, brief.ticket().orElseThrow(), "late")).isTrue();
     }
 
     @Test
@@ -313,6 +332,10 @@ public abstract class CacheStoreContract {
                 .toList();
     }
 
+    private static Claim withHeadStart(CacheKey key, String holder, Duration length) {
+        return new Claim(key, LONG, false, Optional.of(new HeadStart(holder, length)));
+    }
+
     private static Claimed claim(CacheStore store, Claim claim) {
         return done(store.claim(List.of(claim))).get(0);
     }
@@ -323,6 +346,12 @@ public abstract class CacheStoreContract {
 
     protected static Ticket ticket(CacheStore store, CacheKey key) {
         return tickets(store, List.of(key)).get(0);
+    }
+
+    /** Claims twice, as a loader and one who waits for it do. */
+    protected static Ticket awaitedTicket(CacheStore store, CacheKey key) {
+        ticket(store, key);
+        return ticket(store, key);
     }
 
     protected static boolean fill(CacheStore store, CacheKey key, Ticket ticket, String value) {
