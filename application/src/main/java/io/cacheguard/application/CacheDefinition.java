@@ -32,8 +32,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class CacheDefinition<K, V> {
 
-    private static final long EXPECTED_KEYS = 100_000;
-    private static final double FALSE_POSITIVES = 0.01;
+    public static final long DEFAULT_EXPECTED_KEYS = 100_000;
+    public static final double DEFAULT_FALSE_POSITIVES = 0.01;
 
     private final CacheGuards guards;
     private final String name;
@@ -53,7 +53,9 @@ public final class CacheDefinition<K, V> {
     private CacheSpec.Expiry<V> expiry = new CacheSpec.Expiry<>(Optional.empty(), Optional.empty());
     private OriginLimit originLimit = OriginLimit.builder().build();
     private Optional<Fallback<K, V>> fallback = Optional.empty();
-    private Optional<CacheSpec.Filter<K>> filter = Optional.empty();
+    private Optional<KeySource<K>> allKeys = Optional.empty();
+    private long expectedKeys = DEFAULT_EXPECTED_KEYS;
+    private double falsePositives = DEFAULT_FALSE_POSITIVES;
     private Optional<CacheSpec.Pinning<K>> pinning = Optional.empty();
     private boolean immutable;
     private KeyScope keyScope;
@@ -115,22 +117,37 @@ public final class CacheDefinition<K, V> {
 
     /** Refuses keys that the origin does not have, by a Bloom filter of all that it has. */
     public CacheDefinition<K, V> keyFilter(KeySource<K> allKeys) {
-        return keyFilter(allKeys, EXPECTED_KEYS, FALSE_POSITIVES);
+        this.allKeys = Optional.of(requireNonNull(allKeys, "allKeys"));
+        return this;
     }
 
     /** Like {@link #keyFilter(KeySource)}, with the filter's first size and the share of absent keys that it lets pass. */
     public CacheDefinition<K, V> keyFilter(KeySource<K> allKeys, long expectedKeys, double falsePositives) {
+        return expectedKeys(expectedKeys).falsePositives(falsePositives).keyFilter(allKeys);
+    }
+
+    public boolean hasKeyFilter() {
+        return allKeys.isPresent();
+    }
+
+    /** Sets the first size of the key filter, if there is one. */
+    public CacheDefinition<K, V> expectedKeys(long expectedKeys) {
         checkArgument(
                 expectedKeys >= 1 && expectedKeys <= KeyFilter.MAX_KEYS,
                 "expectedKeys must be between 1 and %s, but is %s",
                 KeyFilter.MAX_KEYS,
                 expectedKeys);
+        this.expectedKeys = expectedKeys;
+        return this;
+    }
+
+    /** Sets the share of absent keys that the key filter, if there is one, lets pass. */
+    public CacheDefinition<K, V> falsePositives(double falsePositives) {
         checkArgument(
                 falsePositives >= 1e-6 && falsePositives < 1,
                 "falsePositives must be at least 0.000001 and below 1, but is %s",
                 falsePositives);
-        this.filter =
-                Optional.of(new CacheSpec.Filter<>(requireNonNull(allKeys, "allKeys"), expectedKeys, falsePositives));
+        this.falsePositives = falsePositives;
         return this;
     }
 
@@ -174,6 +191,10 @@ public final class CacheDefinition<K, V> {
         return this;
     }
 
+    public OriginLimit originLimit() {
+        return originLimit;
+    }
+
     /** Answers by the fallback where a read would otherwise fail for want of the origin. */
     public CacheDefinition<K, V> fallback(Fallback<K, V> fallback) {
         this.fallback = Optional.of(fallback);
@@ -203,7 +224,12 @@ public final class CacheDefinition<K, V> {
      * records of strings and numbers, need no such declaration.
      */
     public CacheDefinition<K, V> immutable() {
-        this.immutable = true;
+        return immutable(true);
+    }
+
+    /** Makes the declaration of {@link #immutable()}, or takes it back. */
+    public CacheDefinition<K, V> immutable(boolean immutable) {
+        this.immutable = immutable;
         return this;
     }
 
@@ -281,6 +307,8 @@ public final class CacheDefinition<K, V> {
         guards.customizers().forEach(customizer -> customizer.overrides(this));
         Keys<K> keys = new Keys<>(name, keyType, keyCodec != null ? keyCodec : TextKeys.of(keyType), keyScope);
         ValueCodec<V> values = valueCodec != null ? valueCodec : guards.codecs().forType(valueType);
+        Optional<CacheSpec.Filter<K>> filter =
+                allKeys.map(source -> new CacheSpec.Filter<>(source, expectedKeys, falsePositives));
         boolean shared = immutable || Immutability.of(valueType);
         checkArgument(
                 nearBytes > 0 || stale.inOutage().isZero(), "staleInOutage serves near copies, but nearBytes is 0");

@@ -31,11 +31,15 @@ public final class OriginLimit {
     final Optional<RateLimiter> rate;
     final Optional<CircuitBreaker> breaker;
     final Duration breakerPause;
+    private final int loadsPerSecond;
+    private final double failureShare;
 
     private OriginLimit(Builder settings) {
         concurrentLoads = settings.concurrentLoads;
         places = new Places(concurrentLoads);
         maxWait = settings.maxWait;
+        loadsPerSecond = settings.loadsPerSecond;
+        failureShare = settings.failureShare;
         rate = settings.loadsPerSecond == 0
                 ? Optional.empty()
                 : Optional.of(Budgets.of(settings.loadsPerSecond, Duration.ofSeconds(1), maxWait));
@@ -57,6 +61,15 @@ public final class OriginLimit {
     /** Starts from the defaults, which have neither a rate nor a breaker. */
     public static Builder builder() {
         return new Builder();
+    }
+
+    /** Starts from this limit's settings. What it builds shares nothing with this one. */
+    public Builder toBuilder() {
+        Builder copy = new Builder().concurrentLoads(concurrentLoads).maxWait(maxWait);
+        copy.loadsPerSecond = loadsPerSecond;
+        copy.failureShare = failureShare;
+        copy.breakerPause = breakerPause;
+        return copy;
     }
 
     /** The settings of a limit. Each method refuses a bad value at once. */

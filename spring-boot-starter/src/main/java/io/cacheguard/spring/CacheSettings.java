@@ -4,6 +4,7 @@ import io.cacheguard.application.CacheDefinition;
 import io.cacheguard.domain.KeyScope;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.bind.DefaultValue;
 import org.springframework.util.unit.DataSize;
 
 /**
@@ -29,6 +30,7 @@ import org.springframework.util.unit.DataSize;
  * @param scoped whether the key scope is part of each key
  * @param sharedLimit the entry of cacheguard.shared-limits that is this cache's origin limit
  * @param originLimit an origin limit of the cache's own
+ * @param keyFilter the size of the key filter, whose source only code can give
  */
 record CacheSettings(
         @Nullable Duration ttl,
@@ -49,9 +51,18 @@ record CacheSettings(
         @Nullable Boolean bypass,
         @Nullable Boolean scoped,
         @Nullable String sharedLimit,
-        @Nullable LimitSettings originLimit) {
+        @Nullable LimitSettings originLimit,
+        @DefaultValue KeyFilter keyFilter) {
 
-    /** Sets all but the origin limit and immutability, which depend on other sections too. */
+    /**
+     * The size of a key filter.
+     *
+     * @param expectedKeys how many keys it holds before it first grows
+     * @param falsePositives the share of absent keys that it lets pass
+     */
+    record KeyFilter(@Nullable Long expectedKeys, @Nullable Double falsePositives) {}
+
+    /** Sets all but the origin limit, which may be another section's. */
     void applyTo(CacheDefinition<?, ?> cache, Section section, KeyScope scope) {
         section.apply("ttl", ttl, cache::ttl);
         section.apply("absent-ttl", absentTtl, cache::absentTtl);
@@ -59,6 +70,7 @@ record CacheSettings(
         section.apply("max-absences", maxAbsences, cache::maxAbsences);
         section.apply("early-refresh", earlyRefresh, cache::earlyRefresh);
         section.apply("near-size", nearSize, size -> cache.nearBytes(size.toBytes()));
+        section.apply("immutable", immutable, cache::immutable);
         section.apply("await-acknowledgements", awaitAcknowledgements, cache::awaitAcknowledgements);
         section.apply("load-limit", loadLimit, cache::loadLimit);
         section.apply("max-wait", maxWait, cache::maxWait);
@@ -66,6 +78,8 @@ record CacheSettings(
         section.apply("grace", grace, cache::grace);
         section.apply("stale-if-error", staleIfError, cache::staleIfError);
         section.apply("stale-in-outage", staleInOutage, cache::staleInOutage);
+        section.apply("key-filter.expected-keys", keyFilter.expectedKeys(), cache::expectedKeys);
+        section.apply("key-filter.false-positives", keyFilter.falsePositives(), cache::falsePositives);
         section.apply("audit", audit, cache::audit);
         section.apply("bypass", bypass, cache::bypass);
         section.apply("scoped", scoped, on -> cache.keyScope(on ? scope : KeyScope.NONE));

@@ -52,10 +52,10 @@ final class ConfiguredCaches {
             public void overrides(CacheDefinition<?, ?> cache) {
                 Section own = sectionOf(Scope.CACHE, cache.name());
                 apply(own, cache, keyScope);
-                // This declaration cannot be taken back, so the default waits for the cache's own properties.
-                if (Boolean.TRUE.equals(
-                        own.over(defaults).bind(CacheSettings.class).immutable())) {
-                    cache.immutable();
+                Section filter = own.group("key-filter");
+                if (!filter.isEmpty() && !cache.hasKeyFilter()) {
+                    throw new IllegalArgumentException("The code of cache '%s' gives no keyFilter for %s to size"
+                            .formatted(cache.name(), filter.names()));
                 }
             }
         };
@@ -92,7 +92,7 @@ final class ConfiguredCaches {
         if (settings.sharedLimit() != null) {
             cache.originLimit(sharedLimit(section.get(SHARED_LIMIT), ownLimit));
         } else if (!ownLimit.isEmpty()) {
-            cache.originLimit(LimitSettings.limitOf(ownLimit.over(defaults.group(OWN_LIMIT))));
+            cache.originLimit(LimitSettings.limitOf(ownLimit, cache.originLimit().toBuilder()));
         }
     }
 

@@ -25,7 +25,10 @@ record LimitSettings(
     private static final String PAUSE = "breaker-pause";
 
     static OriginLimit limitOf(Section section) {
-        OriginLimit.Builder limit = OriginLimit.builder();
+        return limitOf(section, OriginLimit.builder());
+    }
+
+    static OriginLimit limitOf(Section section, OriginLimit.Builder limit) {
         section.bind(LimitSettings.class).applyTo(limit, section);
         return limit.build();
     }

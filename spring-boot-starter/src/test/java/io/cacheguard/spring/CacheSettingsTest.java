@@ -4,13 +4,16 @@ import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import io.cacheguard.application.CacheCustomizer;
 import io.cacheguard.application.CacheDefinition;
 import io.cacheguard.application.CacheGuards;
+import io.cacheguard.application.OriginLimit;
 import io.cacheguard.domain.CacheGuard;
 import io.cacheguard.domain.CachePolicy;
 import io.cacheguard.domain.KeyScope;
+import io.cacheguard.domain.KeySource;
 import io.cacheguard.domain.LoadFailedException;
 import io.cacheguard.domain.OverloadedException;
 import io.cacheguard.domain.StalePolicy;
@@ -209,6 +212,34 @@ final class CacheSettingsTest {
     }
 
     @Test
+    void oneSettingOfALimitLeavesTheCodesOthers() {
+        OriginLimit codes = OriginLimit.builder().concurrentLoads(3).build();
+        local("cacheguard.defaults.origin-limit.concurrent-loads=9 cacheguard.caches.shops.origin-limit.max-wait=1s")
+                .run(context -> assertThat(statusOf(context, "shops", cache -> cache.originLimit(codes))
+                                .inForce()
+                                .concurrentLoads())
+                        .isEqualTo(3));
+    }
+
+    @Test
+    void propertiesSizeTheKeyFilterThatTheCodeGivesAndNoOther() {
+        local(
+                        "cacheguard.caches.shops.key-filter.expected-keys=5000 cacheguard.caches.echoes.key-filter.false-positives=0.1")
+                .run(context -> {
+                    define(context, "shops")
+                            .keyFilter(KeySource.of(List.of("k")), 10, 0.5)
+                            .build(Optional::of);
+                    CacheAdmin shops =
+                            context.getBean(CacheGuards.class).caches().get(0);
+                    await().untilAsserted(
+                                    () -> assertThat(shops.status().filter().map(CacheStatus.Filter::capacity))
+                                            .contains(5000L));
+                    assertThatThrownBy(() -> Applications.echoes(context))
+                            .hasMessageContaining("cacheguard.caches.echoes.key-filter.false-positives");
+                });
+    }
+
+    @Test
     void aBreakerOpensForItsPause() {
         local("""
                 cacheguard.defaults.origin-limit.breaker-failure-share=0.5
@@ -233,6 +264,7 @@ final class CacheSettingsTest {
             caches.notYet.ttl                       | 0s     |
             caches[not.yet].jitter                  | 1.5    |
             caches.not-yet.audit                    | 2      |
+            caches.not-yet.key-filter.false-positives | 1    |
             caches.not-yet.bypass                   | maybe  |
             caches.not-yet.near-size                | -1     |
             caches.not-yet.origin-limit.max-wait    | -1s    |

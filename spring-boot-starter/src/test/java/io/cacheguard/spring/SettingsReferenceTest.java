@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cacheguard.adapters.local.LocalLocks;
 import io.cacheguard.adapters.local.LocalStore;
+import io.cacheguard.application.CacheDefinition;
 import io.cacheguard.application.CacheGuards;
 import io.cacheguard.application.OriginLimit;
 import io.cacheguard.domain.CachePolicy;
@@ -115,6 +116,8 @@ final class SettingsReferenceTest {
                 entry("stale-in-outage", policy.stale().inOutage()),
                 entry("audit", cache.inForce().audit()),
                 entry("bypass", cache.inForce().bypass()),
+                entry("key-filter.expected-keys", CacheDefinition.DEFAULT_EXPECTED_KEYS),
+                entry("key-filter.false-positives", CacheDefinition.DEFAULT_FALSE_POSITIVES),
                 entry("scoped", true),
                 entry("origin-limit.concurrent-loads", cache.inForce().concurrentLoads()),
                 entry("origin-limit.max-wait", OriginLimit.DEFAULT_MAX_WAIT));
