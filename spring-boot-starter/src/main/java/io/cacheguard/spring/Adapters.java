@@ -73,7 +73,7 @@ record Adapters(CacheGuardProperties settings, BeanFactory beans, Environment en
             }
             case ZOOKEEPER -> {
                 need("io.cacheguard.adapters.zookeeper.ZooKeeperLocks", "io.cacheguard:cacheguard-adapters-zookeeper");
-                yield Optionals.zookeeper(settings.zookeeper().connectString(), namespace(), holdTime);
+                yield Optionals.zookeeper(settings.zookeeper(), namespace(), holdTime);
             }
         };
     }
@@ -123,8 +123,18 @@ record Adapters(CacheGuardProperties settings, BeanFactory beans, Environment en
             return RedissonLocks.connect(redis, namespace, holdTime);
         }
 
-        static LockProvider zookeeper(String connectString, String namespace, Duration holdTime) {
-            return ZooKeeperLocks.connect(connectString, namespace, holdTime);
+        static LockProvider zookeeper(CacheGuardProperties.Zookeeper servers, String namespace, Duration holdTime) {
+            String username = servers.username();
+            String password = servers.password();
+            if (username == null && password == null) {
+                return ZooKeeperLocks.connect(servers.connectString(), namespace, holdTime);
+            } else if (username == null || password == null) {
+                throw new InvalidConfigurationPropertyValueException(
+                        "cacheguard.zookeeper." + (username == null ? "username" : "password"),
+                        null,
+                        "A username and a password go together");
+            }
+            return ZooKeeperLocks.connect(servers.connectString(), namespace, holdTime, username.strip(), password);
         }
     }
 }

@@ -62,8 +62,16 @@ record CacheGuardProperties(
     /** @param maxSize the most memory that the in-process store takes */
     record Local(@Nullable DataSize maxSize) {}
 
-    /** @param connectString the servers, as host:port,host:port */
-    record Zookeeper(@DefaultValue("127.0.0.1:2181") String connectString) {}
+    /**
+     * The ZooKeeper lock.
+     *
+     * @param connectString the servers, as host:port,host:port
+     * @param username with the password, for ZooKeeper's digest scheme
+     */
+    record Zookeeper(
+            @DefaultValue("127.0.0.1:2181") String connectString,
+            @Nullable String username,
+            @Nullable String password) {}
 
     Lock lockOrDefault() {
         return Objects.requireNonNullElse(lock, store == Store.REDIS ? Lock.SETNX : Lock.LOCAL);

@@ -82,6 +82,25 @@ final class SettingsTest {
     }
 
     @Test
+    void zooKeeperCredentialsKeepOthersOutOfTheNamespace() {
+        ApplicationContextRunner signedIn = application.withPropertyValues(
+                "cacheguard.lock=zookeeper", "cacheguard.namespace=private", "cacheguard.zookeeper.username=shop");
+        signedIn.run(
+                context -> assertThat(context).getFailure().hasStackTraceContaining("cacheguard.zookeeper.password"));
+        signedIn.withPropertyValues("cacheguard.zookeeper.password=right").run(context -> {
+            assertThat(context.getBean(LockProvider.class)
+                            .tryLock(List.of("k"))
+                            .toCompletableFuture()
+                            .get(10, SECONDS))
+                    .containsOnlyKeys("k");
+            signedIn.withPropertyValues("cacheguard.zookeeper.password=wrong")
+                    .run(stranger -> assertThat(
+                                    stranger.getBean(LockProvider.class).tryLock(List.of("k")))
+                            .failsWithin(10, SECONDS));
+        });
+    }
+
+    @Test
     void spacesAroundAValueAreIgnored() {
         // The runner would trim values that it is given as text.
         Map<String, Object> typed = Map.of(
@@ -242,8 +261,11 @@ final class SettingsTest {
 
     /** Returns how long the SET NX lock of a running load has left. */
     private static long lockMillisDuringALoad(ApplicationContext context, String namespace) {
-        Loader<String, String> asksRedis =
-                key -> Optional.of(REDIS.command("PTTL", REDIS.command("KEYS", "cacheguard:" + namespace + ":lock:*")));
+        Loader<String, String> asksRedis = key -> Optional.of(REDIS.command(
+                "PTTL",
+                await().until(
+                                () -> REDIS.command("KEYS", "cacheguard:" + namespace + ":lock:*"),
+                                lock -> !lock.isBlank())));
         return Long.parseLong(Applications.echoes(context).get("k", asksRedis).orElseThrow());
     }
 }

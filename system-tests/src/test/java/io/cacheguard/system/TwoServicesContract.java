@@ -121,7 +121,9 @@ abstract class TwoServicesContract {
         List<Servers.Lock> atRest = servers.locks(ServiceProcess.NAMESPACE);
 
         CompletableFuture<String> loading = holdLoadOnA(id);
-        assertThat(locksBesides(atRest)).map(Servers.Lock::kind).containsExactly(lock);
+        Patience.soon()
+                .untilAsserted(() ->
+                        assertThat(locksBesides(atRest)).map(Servers.Lock::kind).containsExactly(lock));
         table.unlock();
 
         assertThat(Patience.resultOf(loading)).isEqualTo("Locked");
