@@ -40,6 +40,7 @@ final class CacheView {
     private final boolean ownTtl;
 
     private final Map<ResolvableType, Formats.Format> byType = new ConcurrentHashMap<>();
+    private final RecentKeys recent = new RecentKeys();
     private final Set<String> warned = ConcurrentHashMap.newKeySet();
 
     CacheView(
@@ -76,8 +77,14 @@ final class CacheView {
                 || (id instanceof String text && text.length() < CacheKey.MAX_LENGTH / 8)) {
             return id;
         }
+        CacheKeys.Encoded known = recent.find(id);
+        if (known != null) {
+            return known;
+        }
         try {
-            return new CacheKeys.Encoded(new CacheKey(name(), keys.encode(id)).text());
+            CacheKeys.Encoded text = new CacheKeys.Encoded(new CacheKey(name(), keys.encode(id)).text());
+            recent.add(id, text);
+            return text;
         } catch (IllegalArgumentException unfit) {
             warnOnce("has a key under which nothing is cached", unfit.getMessage());
             return null;
@@ -123,9 +130,7 @@ final class CacheView {
 
     /** Tells whether the entry can be a result of the declared type. It cannot if two methods use one key. */
     boolean fits(Optional<Cached> entry, ResolvableType declared) {
-        if (entry.isEmpty()
-                ? !declared.toClass().isPrimitive()
-                : format(declared).takes(formats.of(entry.get()), entry.get().value())) {
+        if (entry.isEmpty() ? !declared.toClass().isPrimitive() : formats.mayReturn(format(declared), entry.get())) {
             return true;
         }
         warnOnce("holds values of different types under one key, so a call was not served from it", declared);

@@ -51,13 +51,14 @@ final class CachedCall {
     /** @param content gives what is cached of the method's result */
     @Nullable
     Object block(UnaryOperator<@Nullable Object> content) throws Throwable {
-        if (writes != null) {
-            WritesInTransaction.offer(invocation, result -> writes.returnedInTransaction(content.apply(result)));
+        Waiting.Step<?> method =
+                () -> Enclosing.thisThread().and(slots).around(() -> completedFuture(content.apply(proceed())));
+        if (writes == null) {
+            return Waiting.result(new ReadThrough(slots, type, Waiting.ON_THIS_THREAD, method).run())
+                    .value();
         }
-        return Waiting.result(run(
-                slots,
-                Waiting.ON_THIS_THREAD,
-                () -> Enclosing.thisThread().and(slots).around(() -> completedFuture(content.apply(proceed())))));
+        WritesInTransaction.offer(invocation, result -> writes.returnedInTransaction(content.apply(result)));
+        return Waiting.result(run(slots, Waiting.ON_THIS_THREAD, method));
     }
 
     /** A subscriber in another scope than the caller's could only read the wrong entries, and so reads none. */

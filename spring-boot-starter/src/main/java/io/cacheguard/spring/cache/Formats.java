@@ -22,11 +22,10 @@ final class Formats implements ValueCodec<Cached> {
 
         /** Tells whether a method with this format may return what was written in the other. */
         boolean takes(Format other, Object value) {
-            return id == other.id
-                    || (ClassUtils.isAssignableValue(declared.toClass(), value)
-                            && (!declared.hasGenerics()
-                                    || !other.declared.hasGenerics()
-                                    || declared.isAssignableFrom(other.declared)));
+            return ClassUtils.isAssignableValue(declared.toClass(), value)
+                    && (!declared.hasGenerics()
+                            || !other.declared.hasGenerics()
+                            || declared.isAssignableFrom(other.declared));
         }
     }
 
@@ -36,6 +35,10 @@ final class Formats implements ValueCodec<Cached> {
         long id = ByteBuffer.wrap(DigestUtils.md5Digest(codec.schema().getBytes(UTF_8)))
                 .getLong();
         return known.computeIfAbsent(id, unused -> new Format(id, declared, codec));
+    }
+
+    boolean mayReturn(Format method, Cached cached) {
+        return method.id() == cached.format() || method.takes(of(cached), cached.value());
     }
 
     Format of(Cached cached) {

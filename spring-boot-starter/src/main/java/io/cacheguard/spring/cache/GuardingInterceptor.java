@@ -44,7 +44,7 @@ final class GuardingInterceptor extends CacheInterceptor {
     private record CachedMethod(List<CacheOperationMetadata> annotations, Returned returned) {}
 
     private final Map<MethodClassKey, CachedMethod> methods = new ConcurrentHashMap<>();
-    private final Map<CacheOperation, Collection<? extends Cache>> cachesByName = new ConcurrentHashMap<>();
+    private final Map<CacheOperation, Resolved> cachesByName = new ConcurrentHashMap<>();
     private final Map<List<?>, Boolean> alikeAnywhere = new ConcurrentHashMap<>();
     private final Set<String> warned = ConcurrentHashMap.newKeySet();
     private volatile boolean started;
@@ -111,7 +111,7 @@ final class GuardingInterceptor extends CacheInterceptor {
         if (resolver.getClass() == SimpleCacheResolver.class
                 && GuardedManagers.goesByName(((SimpleCacheResolver) resolver).getCacheManager())
                 && caches.stream().allMatch(GuardedCache.class::isInstance)) {
-            cachesByName.put(call.getOperation(), caches);
+            cachesByName.put(call.getOperation(), new Resolved(caches, requireNonNull(viewsOf(caches))));
         }
         return caches;
     }
@@ -132,6 +132,16 @@ final class GuardingInterceptor extends CacheInterceptor {
             methods.put(key, known);
         }
         return known;
+    }
+
+    /** Caches that are resolved for good, with their views. */
+    private static final class Resolved extends ArrayList<Cache> {
+        final List<CacheView> views;
+
+        Resolved(Collection<? extends Cache> caches, List<CacheView> views) {
+            super(caches);
+            this.views = List.copyOf(views);
+        }
     }
 
     private final class Bound extends CacheOperationContext implements Operation {
@@ -203,6 +213,9 @@ final class GuardingInterceptor extends CacheInterceptor {
     }
 
     private @Nullable List<CacheView> viewsOf(Collection<? extends Cache> caches) {
+        if (caches instanceof Resolved resolved) {
+            return resolved.views;
+        }
         List<CacheView> views = new ArrayList<>(caches.size());
         for (Cache cache : caches) {
             if (GuardedManagers.undecorated(cache) instanceof GuardedCache guarded) {

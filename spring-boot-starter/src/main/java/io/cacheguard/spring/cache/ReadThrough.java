@@ -65,12 +65,19 @@ final class ReadThrough {
         }
         Slot slot = slots.get(index);
         Load load = new Load(slot, index + 1);
-        return Waiting.afterEither(Waiting.attempt(() -> waiting.answer(slot, load)), (answer, failure) -> {
-            if (failure != null) {
-                return failed(Waiting.cause(failure), load.result != null);
-            }
-            return answer.source() == Source.ORIGIN ? requireNonNull(load.result) : found(slot, answer);
-        });
+        CompletableFuture<? extends Answer<Cached>> read = Waiting.attempt(() -> waiting.answer(slot, load));
+        if (read.isDone() && !read.isCompletedExceptionally()) {
+            // A hit needs no further stages.
+            return answered(load, read.join());
+        }
+        return Waiting.afterEither(
+                read,
+                (answer, failure) ->
+                        failure == null ? answered(load, answer) : failed(Waiting.cause(failure), load.result != null));
+    }
+
+    private CompletableFuture<Result> answered(Load load, Answer<Cached> answer) {
+        return answer.source() == Source.ORIGIN ? requireNonNull(load.result) : found(load.slot, answer);
     }
 
     private CompletableFuture<Result> found(Slot slot, Answer<Cached> hit) {

@@ -1,9 +1,10 @@
 package io.cacheguard.spring.cache;
 
 import java.time.Duration;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
-import org.springframework.core.convert.ConversionService;
 import org.springframework.data.redis.cache.RedisCache;
 import org.springframework.data.redis.cache.RedisCacheConfiguration;
 import org.springframework.data.redis.cache.RedisCacheWriter;
@@ -24,6 +25,7 @@ final class RedisSettings {
     private final String name;
     private final RedisCacheConfiguration settings;
     private final boolean ownPrefix;
+    private final Map<Class<?>, Boolean> converted = new ConcurrentHashMap<>();
     private final SingletonSupplier<Optional<String>> prefixOfNobody =
             SingletonSupplier.of(() -> BareThread.ask(() -> Optional.of(prefix()), Optional.empty()));
 
@@ -115,9 +117,15 @@ final class RedisSettings {
     }
 
     private boolean hasOwnConverter(Class<?> type) {
-        ConversionService converters = settings.getConversionService();
-        return type.getClassLoader() != null
-                && converters.canConvert(type, String.class)
+        if (type.getClassLoader() == null) {
+            return false;
+        }
+        Boolean known = converted.get(type);
+        return known != null ? known : converted.computeIfAbsent(type, this::findOwnConverter);
+    }
+
+    private boolean findOwnConverter(Class<?> type) {
+        return settings.getConversionService().canConvert(type, String.class)
                 && !DEFAULTS.getConversionService().canConvert(type, String.class);
     }
 

@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import io.cacheguard.spring.CacheGuardAutoConfiguration;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
@@ -16,6 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
 import org.springframework.boot.cache.autoconfigure.CacheAutoConfiguration;
 import org.springframework.boot.test.util.TestPropertyValues;
+import org.springframework.cache.interceptor.SimpleKey;
 import org.springframework.context.annotation.AnnotationConfigApplicationContext;
 import reactor.core.publisher.Mono;
 
@@ -135,6 +137,28 @@ final class GuardedAnnotationsTest extends AnnotationsContract {
         shelf.create(new Shelf.Book(id, "Emma"));
 
         assertThat(shelf.find(id, this::load)).isEqualTo("load 1");
+    }
+
+    @Test
+    void anArgumentThatItsCallerChangesIsAnotherKey() {
+        List<String> tags = new ArrayList<>(List.of("old"));
+        SimpleKey key = new SimpleKey(id, tags);
+        books.get(key, this::load);
+
+        tags.add("new");
+
+        assertThat(books.get(key, this::load)).isEqualTo("load 2");
+        assertThat(books.get(new SimpleKey(id, List.of("old")), this::load)).isEqualTo("load 1");
+    }
+
+    @Test
+    void manyKeysOfSeveralArgumentsKeepTheirOwnEntries() {
+        for (int round = 0; round < 2; round++) {
+            for (int n = 0; n < 500; n++) {
+                assertThat(books.get(new SimpleKey(id, n), this::load)).isEqualTo("load " + (n + 1));
+            }
+        }
+        assertThat(loads).hasValue(500);
     }
 
     @Test

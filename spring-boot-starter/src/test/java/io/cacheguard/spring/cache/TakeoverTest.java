@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Stream;
+import net.bytebuddy.ByteBuddy;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -27,6 +28,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.aop.target.SingletonTargetSource;
+import org.springframework.beans.BeanUtils;
 import org.springframework.boot.cache.autoconfigure.RedisCacheManagerBuilderCustomizer;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.boot.test.system.CapturedOutput;
@@ -332,6 +334,34 @@ final class TakeoverTest {
         };
         local.withBean(CachingConfigurer.class, () -> configurer)
                 .run(context -> assertThat(log).contains("The Redis cache 'echoes' is not guarded"));
+    }
+
+    @Test
+    void aKeyConverterSaysWhichKeysAreOne() {
+        RedisCacheConfiguration settings = defaultCacheConfig();
+        settings.configureKeyConverters(
+                converters -> converters.addConverter(Shelf.Book.class, String.class, Shelf.Book::title));
+        local.withBean(RedisCacheConfiguration.class, () -> settings).run(context -> {
+            Echo echo = context.getBean(Echo.class);
+            echo.of(new Shelf.Book(1, "Emma"), "first");
+
+            assertThat(echo.of(new Shelf.Book(2, "Emma"), "second")).isEqualTo("first");
+        });
+    }
+
+    /** That manager comes in an artifact of its own, and only its name matters. */
+    @Test
+    void redissonsManagerIsReportedAtTheStart(CapturedOutput log) {
+        Class<? extends CacheManager> redissons = new ByteBuddy()
+                .subclass(ConcurrentMapCacheManager.class)
+                .name("org.redisson.spring.cache.RedissonSpringCacheManager")
+                .make()
+                .load(getClass().getClassLoader())
+                .getLoaded();
+
+        Starter.local()
+                .withBean("redissons", CacheManager.class, () -> BeanUtils.instantiateClass(redissons))
+                .run(context -> assertThat(log).contains("'redissons', a RedissonSpringCacheManager, are not guarded"));
     }
 
     @Test
