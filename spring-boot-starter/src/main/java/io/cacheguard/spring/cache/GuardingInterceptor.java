@@ -14,6 +14,8 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.springframework.aop.ProxyMethodInvocation;
 import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.cache.Cache;
@@ -36,6 +38,7 @@ import org.springframework.util.ReflectionUtils;
 @SuppressWarnings("serial") // Spring's interceptor is Serializable; this one never is serialized.
 final class GuardingInterceptor extends CacheInterceptor {
 
+    private static final Logger LOG = LoggerFactory.getLogger(GuardingInterceptor.class);
     private static final int MAX_WARNINGS = 100;
 
     /** Spring's stand-in for a result that is not there yet. An expression that reads it throws. */
@@ -94,8 +97,9 @@ final class GuardingInterceptor extends CacheInterceptor {
         if ((bare instanceof RedisCache || GuardedManagers.isRedissons(bare))
                 && warned.size() < MAX_WARNINGS
                 && warned.add(cache.getName())) {
-            logger.warn("The Redis cache '%s' is not guarded, since it does not come from a RedisCacheManager bean"
-                    .formatted(cache.getName()));
+            LOG.warn(
+                    "The Redis cache '{}' is not guarded, since it does not come from a RedisCacheManager bean",
+                    cache.getName());
         }
     }
 
