@@ -133,6 +133,12 @@ final class Entry {
         return bytes.limit();
     }
 
+    boolean holds(Optional<byte[]> payload) {
+        return payload.map(body -> !absent()
+                        && bytes.slice(HEADER_BYTES, size() - HEADER_BYTES).equals(ByteBuffer.wrap(body)))
+                .orElseGet(this::absent);
+    }
+
     boolean recognizedBy(ValueCodec<?> codec) {
         return absent()
                 || codec.recognizes(bytes.array(), bytes.arrayOffset() + HEADER_BYTES, bytes.limit() - HEADER_BYTES);

@@ -39,6 +39,41 @@ record Puts<V>(Node node, Entries<V> entries) {
                                 marks -> fill(key, payload, begun.getAsLong(), marks)));
     }
 
+    /**
+     * Stores a value that was loaded without a ticket, unless the key was written since. Either way the ticket is spent and every
+     * node drops its copy, so that no load which was running can win. Gives false if the key needs invalidating.
+     */
+    CompletionStage<Boolean> fillAfterMiss(CacheKey key, Optional<V> value, OptionalLong begun) {
+        Trust trust = node.coherence.trust(key.cache()).orElse(null);
+        Entries.Payload payload = entries.encode(key, value).orElse(null);
+        if (trust == null || payload == null || begun.isEmpty()) {
+            return completedFuture(false);
+        }
+        long hash = KeyVersions.hash(key);
+        return trust.vouchFor(node.store.claim(List.of(Tickets.claim(key, true))))
+                .thenCompose(claimed -> {
+                    Grant grant = Grant.of(claimed.get(0), trust).orElseThrow();
+                    long now = trust.clock().latestMillisAt(node.time.now());
+                    Optional<Entry> present = entries.find(grant.stored(), trust)
+                            .filter(entry -> entries.freshness.of(entry, now) == Freshness.State.FRESH);
+                    if (present.isPresent()) {
+                        return completedFuture(present.get().holds(payload.bytes()));
+                    }
+                    return node.coherence
+                            .roster
+                            .readMarks(List.of(hash))
+                            .thenCompose(mark -> trust.includes(mark.get(0), begun.getAsLong())
+                                    ? entries.store(key, grant, payload, Duration.ZERO)
+                                    : node.store.abandon(Map.of(key, grant.ticket())))
+                            .thenCompose(spent -> node.coherence.tellAll(key.cache(), hash))
+                            // Another load may have spent the ticket first.
+                            .thenCompose(heard -> node.store.read(List.of(key)))
+                            .thenApply(stored -> entries.find(stored.get(0), trust)
+                                    .filter(entry -> !entry.holds(payload.bytes()))
+                                    .isEmpty());
+                });
+    }
+
     private CompletionStage<?> fill(CacheKey key, Entries.Payload payload, long begun, Map<Long, Marking> marks) {
         long hash = KeyVersions.hash(key);
         Marking own = marks.get(hash);

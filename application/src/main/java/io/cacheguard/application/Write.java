@@ -23,6 +23,11 @@ record Write<K, V>(Writer<V> writer, Keys<K> keys, DataAge before) implements Pe
     }
 
     @Override
+    public CompletionStage<?> fill(K key, Optional<V> value) {
+        return writer.fill(keys.identify(key), value, before);
+    }
+
+    @Override
     public CompletionStage<?> invalidateAll(Collection<? extends K> written) {
         return writer.invalidate(written.stream().map(keys::identify).toList());
     }

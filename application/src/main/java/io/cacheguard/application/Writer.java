@@ -36,4 +36,14 @@ record Writer<V>(Node node, String cache, Puts<V> puts) {
         return node.transactions.write(
                 new Invalidation(cache, List.of(key.text())), puts.prepare(key, value, before.begun()));
     }
+
+    /** Whatever goes wrong ends in an invalidation, in case the value was a write's after all. */
+    CompletionStage<?> fill(CacheKey key, Optional<V> value, DataAge before) {
+        if (node.transactions.current() != null) {
+            return put(key, value, before);
+        }
+        return puts.fillAfterMiss(key, value, before.begun())
+                .exceptionally(storeFailure -> false)
+                .thenCompose(settled -> (settled ? completedFuture(null) : invalidate(List.of(key))).thenRun(() -> {}));
+    }
 }

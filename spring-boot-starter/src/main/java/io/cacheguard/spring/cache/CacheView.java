@@ -6,7 +6,6 @@ import io.cacheguard.domain.CacheKey;
 import io.cacheguard.domain.KeyScope;
 import io.cacheguard.domain.codec.KeyCodec;
 import io.cacheguard.domain.codec.ValueCodec;
-import java.util.Arrays;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -110,18 +109,6 @@ final class CacheView {
         return value == null
                 ? Optional.empty()
                 : Optional.of(new Cached(format.id(), value, ownTtl ? settings.ttl(key, value) : null));
-    }
-
-    /** Tells whether the two would be stored alike. Equality alone may look only at an id. */
-    boolean alike(Cached cached, @Nullable Object value) {
-        ValueCodec<Object> codec = formats.of(cached).codec();
-        try {
-            return value != null
-                    && value.getClass() == cached.value().getClass()
-                    && Arrays.equals(codec.encode(cached.value()), codec.encode(value));
-        } catch (RuntimeException refused) {
-            return false;
-        }
     }
 
     boolean takes(@Nullable Object value) {
