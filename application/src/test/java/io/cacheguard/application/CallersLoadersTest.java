@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.cacheguard.domain.Answer;
 import io.cacheguard.domain.AsyncLoader;
 import io.cacheguard.domain.Loader;
+import io.cacheguard.domain.PendingWrite;
 import io.cacheguard.domain.Source;
 import java.util.ArrayList;
 import java.util.List;
@@ -86,5 +87,35 @@ class CallersLoadersTest {
                         new Basket(List.of(Map.of("k", new StringBuilder()))),
                         Optional.of(new AtomicInteger())))
                 .noneMatch(Immutability::ofValue);
+    }
+
+    @Test
+    void callersThatMissTogetherAndFillForThemselvesLeaveTheKeyCached() {
+        PendingWrite<Integer, String> tooOld = rows.beginWrite();
+        cluster.settle();
+        rows.invalidate(1);
+        cluster.settle();
+        List<PendingWrite<Integer, String>> together = List.of(rows.beginWrite(), rows.beginWrite());
+        cluster.settle();
+
+        tooOld.fill(1, Optional.of("old"));
+        assertThat(rows.peek(1)).isEmpty();
+        together.forEach(miss -> miss.fill(1, Optional.of("new")));
+
+        assertThat(rows.peek(1).flatMap(Answer::value)).contains("new");
+    }
+
+    @Test
+    void aFillThatIsReallyAWriteBeatsARunningLoadAndAnotherValue() {
+        Guard<Integer, String> elsewhere = cluster.node().rows();
+        PendingWrite<Integer, String> miss = rows.beginWrite();
+        elsewhere.get(1, key -> {
+            miss.fill(1, Optional.of("new"));
+            return Optional.of("old");
+        });
+        assertThat(elsewhere.get(1)).contains("new");
+
+        miss.fill(1, Optional.of("newer"));
+        assertThat(elsewhere.peek(1)).isEmpty();
     }
 }

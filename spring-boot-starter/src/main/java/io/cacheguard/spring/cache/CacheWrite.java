@@ -4,9 +4,11 @@ import io.cacheguard.domain.PendingWrite;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.regex.Pattern;
@@ -42,13 +44,12 @@ final class CacheWrite {
     }
 
     CompletionStage<?> put(Object key, @Nullable Object value, Formats.Format format) {
-        Object id = view.identify(key, prefix);
-        if (id == null || !view.takes(value)) {
-            return evict(key);
-        }
-        return alsoInSprings(
-                together(List.of(write.put(id, view.wrap(key, value, format)), invalidate(lookalikes(key)))),
-                springs -> springs.evict(key));
+        return store(key, value, format, write::put);
+    }
+
+    /** Like {@link #put}, for what was loaded after a miss. */
+    CompletionStage<?> fill(Object key, @Nullable Object value, Formats.Format format) {
+        return store(key, value, format, write::fill);
     }
 
     CompletionStage<?> evict(Object key) {
@@ -66,6 +67,20 @@ final class CacheWrite {
                     .thenCompose(begun -> begun));
         }
         finish(eviction.apply(this));
+    }
+
+    private CompletionStage<?> store(
+            Object key,
+            @Nullable Object value,
+            Formats.Format format,
+            BiFunction<Object, Optional<Cached>, CompletionStage<?>> how) {
+        Object id = view.identify(key, prefix);
+        if (id == null || !view.takes(value)) {
+            return evict(key);
+        }
+        return alsoInSprings(
+                together(List.of(how.apply(id, view.wrap(key, value, format)), invalidate(lookalikes(key)))),
+                springs -> springs.evict(key));
     }
 
     private CompletionStage<?> alsoInSprings(CompletionStage<?> begun, Consumer<Cache> eviction) {

@@ -15,7 +15,6 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.cache.Cache;
 import org.springframework.cache.support.SimpleValueWrapper;
 import org.springframework.core.ResolvableType;
-import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.util.ClassUtils;
 
 /** A guard behind Spring's {@link Cache} interface. Inside a transaction, its writes reach others with the commit. */
@@ -100,11 +99,10 @@ final class GuardedCache implements Cache {
         requireStorable(value);
         Object id = identify(key);
         CacheWrite sinceMiss = misses.remove(id);
-        // Callers that missed together put the same value, and as writes they would only cancel each other.
-        if (sinceMiss == null || !holds(id, value)) {
-            CacheWrite.finish(
-                    (sinceMiss != null ? sinceMiss : new CacheWrite(view)).put(key, value, view.formatOf(value)));
-        }
+        CacheWrite.finish(
+                sinceMiss != null
+                        ? sinceMiss.fill(key, value, view.formatOf(value))
+                        : new CacheWrite(view).put(key, value, view.formatOf(value)));
     }
 
     /** Of the callers that find the key absent together, on any nodes, one stores its value and the others get that. */
@@ -159,15 +157,6 @@ final class GuardedCache implements Cache {
 
     private Optional<Answer<Cached>> peek(@Nullable Object id) {
         return id == null ? Optional.empty() : view.guard.peek(id);
-    }
-
-    /** What is cached says nothing about the row that a transaction will commit. */
-    private boolean holds(@Nullable Object id, @Nullable Object value) {
-        return !TransactionSynchronizationManager.isActualTransactionActive()
-                && peek(id).filter(hit -> hit.value()
-                                .map(cached -> view.alike(cached, value))
-                                .orElse(value == null))
-                        .isPresent();
     }
 
     private CompletableFuture<ReadThrough.Result> read(

@@ -350,6 +350,8 @@ abstract class ValuesAndKeysContract {
         assertThat(ours.get(1L)).contains("ours");
         await().until(() -> stored("1").isPresent());
         assertThat(theirs.get(1L)).contains("theirs");
+        heard.clear();
+        plant(first, "first", "anything");
         // Signals arrive in order, so one of ours would come before this one.
         Ticket last = plant(stranger, "last", "anything");
         await().until(() -> heard.contains(last));
@@ -357,8 +359,7 @@ abstract class ValuesAndKeysContract {
 
         assertThat(theirs.get(1L)).contains("theirs");
         assertThat(loads).hasValue(2);
-        await().untilAsserted(() ->
-                assertThat(heard).as("their fill's signal and the last").hasSize(2));
+        assertThat(heard).containsExactly(last);
     }
 
     private <V> void assertEqualOnBoth(ValueType<V> type, V value) {
