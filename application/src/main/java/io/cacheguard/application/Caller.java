@@ -1,11 +1,9 @@
 package io.cacheguard.application;
 
-import com.google.common.collect.HashMultiset;
-import com.google.common.collect.Multiset;
 import io.cacheguard.domain.WaitAbortedException;
-import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Deque;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -20,15 +18,15 @@ final class Caller {
     /** Loaders that calls bring may be layers over one key, as a service is over its repository. */
     private static final int MAX_LAYERS = 8;
 
-    private final Multiset<Set<Object>> loads = HashMultiset.create(0);
+    private final List<List<Object>> loads = new ArrayList<>();
     private volatile @Nullable Flight awaited;
     private boolean justWritten;
 
     /** The limits that have admitted the loads which this caller is inside. */
-    private final Deque<OriginLimit> limits;
+    private final List<OriginLimit> limits;
 
     private Caller(Collection<OriginLimit> limits) {
-        this.limits = new ArrayDeque<>(limits);
+        this.limits = new ArrayList<>(limits);
     }
 
     /** Returns the caller whose loader this thread is in, or else a new one. */
@@ -61,21 +59,21 @@ final class Caller {
 
     /** Runs the load, unless this thread is so deep inside loads of the same keys that it would never end. */
     <T> T load(Guard<?, ?> guard, Set<?> keys, boolean written, Callable<T> loader) throws Exception {
-        Set<Object> load = Set.of(guard, keys);
-        if (loads.count(load) >= MAX_LAYERS) {
+        List<Object> load = List.of(guard, keys);
+        if (Collections.frequency(loads, load) >= MAX_LAYERS) {
             throw new WaitAbortedException(guard.name(), WaitAbortedException.Reason.CYCLE);
         }
         loads.add(load);
         LOADING.set(this);
-        limits.push(guard.spec.origin().limit());
+        limits.add(guard.spec.origin().limit());
         boolean outer = justWritten;
         justWritten = written;
         try {
             return loader.call();
         } finally {
             justWritten = outer;
-            limits.pop();
-            loads.remove(load);
+            limits.remove(limits.size() - 1);
+            loads.remove(loads.size() - 1);
             if (loads.isEmpty()) {
                 LOADING.remove();
             }

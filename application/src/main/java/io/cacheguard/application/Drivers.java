@@ -36,7 +36,7 @@ final class Drivers {
         boolean failed = true;
         try {
             while (pause != null && here.test(pause)) {
-                pause.until().get();
+                read.await(pause);
                 pause = pause.then().get();
             }
             failed = false;

@@ -91,8 +91,11 @@ final class Lookup<K, V> {
         return flights;
     }
 
-    /** Filters without a stream, which would cost more than the rest of a stage. */
+    /** Filters without a stream, which would cost more than the rest of a stage. The result must not be changed. */
     static <T> List<T> where(List<T> items, Predicate<T> test) {
+        if (items.size() == 1) {
+            return test.test(items.get(0)) ? items : List.of();
+        }
         List<T> passed = new ArrayList<>(items.size());
         for (T item : items) {
             if (test.test(item)) {

@@ -29,6 +29,7 @@ final class Node {
     final OpenTransactions transactions;
     final Switchboard switchboard;
     final LoadObserver observer;
+    final Yielding yielding;
 
     private final Queue<Subscription> subscriptions = new ConcurrentLinkedQueue<>();
 
@@ -56,6 +57,7 @@ final class Node {
         this.transactions = new OpenTransactions(parts.transactions(), outbox, coherence.invalidations, time);
         this.switchboard = new Switchboard(store, coherence, time);
         this.observer = parts.observer();
+        this.yielding = new Yielding(time.ticker(), Thread::yield);
         cancelOnClose(switchboard.sleeper);
         cancelOnClose(store.onSignal(flights::signal));
     }

@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -89,6 +90,14 @@ final class Read<K, V> {
                         : guard.path.look(looking, reader, data, reach(looking)).toCompletableFuture(),
                 false,
                 this::loadOwn);
+    }
+
+    /** Blocks until the pause is over. */
+    void await(Pause pause) throws InterruptedException, ExecutionException {
+        if (!pause.forLoad() && !pause.until().isDone()) {
+            node.yielding.awhile(pause.until());
+        }
+        pause.until().get();
     }
 
     /** Leaves the flights that this read still leads to their waiters. */

@@ -38,12 +38,10 @@ record ReadPath<K, V>(
 
     /** Gives the lookups their next {@link Step}. The stage ends within a few backend timeouts. */
     CompletionStage<?> look(List<Lookup<K, V>> lookups, Reader reader, DataAge data, Reach reach) {
-        return node.coherence
-                .regainTrust()
-                .thenCompose(unused -> begin(lookups)
-                        .map(trust -> askStore(lookups, reader, data, reach, trust))
-                        .orElseGet(() -> completedFuture(null)))
-                .handle((unused, storeFailure) -> board(
+        CompletionStage<Void> asked = node.coherence.trusted(node.time.now())
+                ? ask(lookups, reader, data, reach)
+                : node.coherence.regainTrust().thenCompose(unused -> ask(lookups, reader, data, reach));
+        return asked.handle((unused, storeFailure) -> board(
                         where(lookups, lookup -> lookup.unsettled() && (lookup.refreshing || reach != Reach.ENTRIES)),
                         reader,
                         data,
@@ -51,11 +49,11 @@ record ReadPath<K, V>(
                 .thenCompose(leaders::settle);
     }
 
-    private Optional<Trust> begin(List<Lookup<K, V>> lookups) {
+    private CompletionStage<Void> ask(List<Lookup<K, V>> lookups, Reader reader, DataAge data, Reach reach) {
         lookups.forEach(lookup -> lookup.moment = near.moment(lookup.hash()));
         Optional<Trust> trust = near.bypassed() ? Optional.empty() : node.coherence.trust(spec.name());
         lookups.forEach(lookup -> lookup.beginLook(trust.orElse(null)));
-        return trust;
+        return trust.isPresent() ? askStore(lookups, reader, data, reach, trust.get()) : completedFuture(null);
     }
 
     private CompletionStage<Void> askStore(
@@ -74,28 +72,28 @@ record ReadPath<K, V>(
         Predicate<Lookup<K, V>> mayClaim = lookup ->
                 data.begun().isPresent() && (lookup.refreshing || reach == Reach.ALL_NODES) && !lookup.starved();
         // A claim reads too, but costs the store more.
-        boolean claimAtOnce = misses.lasts() && asking.stream().allMatch(mayClaim);
-        return (claimAtOnce ? completedFuture(asking) : read(asking, trust)).thenCompose(missed -> {
-            List<Lookup<K, V>> claiming = where(missed, mayClaim);
-            if (claiming.isEmpty()) {
-                return completedFuture(null);
+        boolean claimAtOnce =
+                asking.isEmpty() || (misses.lasts() && asking.stream().allMatch(mayClaim));
+        if (claimAtOnce) {
+            return getTickets(asking, reader, data, trust);
+        }
+        return node.store.read(Lists.transform(asking, lookup -> lookup.id)).thenCompose(stored -> {
+            trust.requireSameServer();
+            for (int i = 0; i < asking.size(); i++) {
+                offer(asking.get(i), stored.get(i));
             }
-            boolean sureToLead = reader.writing() == null && !needsMarks(data);
-            return claim(claiming, trust, sureToLead ? leaders.headStart(trust) : Optional.empty())
-                    .thenCompose(unused -> checkMarks(where(claiming, Lookup::unsettled), data, trust));
+            return getTickets(
+                    where(asking, lookup -> lookup.unsettled() && mayClaim.test(lookup)), reader, data, trust);
         });
     }
 
-    private CompletionStage<List<Lookup<K, V>>> read(List<Lookup<K, V>> lookups, Trust trust) {
-        return lookups.isEmpty()
-                ? completedFuture(lookups)
-                : trust.vouchFor(node.store.read(Lists.transform(lookups, lookup -> lookup.id)))
-                        .thenApply(stored -> {
-                            for (int i = 0; i < lookups.size(); i++) {
-                                offer(lookups.get(i), stored.get(i));
-                            }
-                            return where(lookups, Lookup::unsettled);
-                        });
+    private CompletionStage<Void> getTickets(List<Lookup<K, V>> lookups, Reader reader, DataAge data, Trust trust) {
+        if (lookups.isEmpty()) {
+            return completedFuture(null);
+        }
+        boolean sureToLead = reader.writing() == null && !needsMarks(data);
+        return claim(lookups, trust, sureToLead ? leaders.headStart(trust) : Optional.empty())
+                .thenCompose(unused -> checkMarks(where(lookups, Lookup::unsettled), data, trust));
     }
 
     private void offer(Lookup<K, V> lookup, Optional<byte[]> stored) {

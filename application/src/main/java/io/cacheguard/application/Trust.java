@@ -9,11 +9,15 @@ record Trust(long epoch, RosterClock clock, Lease lease, int connection) {
     /** Fails the reply if it may have come from another server than the one that the lease is with. */
     <T> CompletionStage<T> vouchFor(CompletionStage<T> reply) {
         return reply.thenApply(value -> {
-            if (lease.connection() != connection) {
-                throw new BackendException("The connection to the store was lost during the call");
-            }
+            requireSameServer();
             return value;
         });
+    }
+
+    void requireSameServer() {
+        if (lease.connection() != connection) {
+            throw new BackendException("The connection to the store was lost during the call");
+        }
     }
 
     /** Tells whether data that is as old as the local time includes the write with that mark, and the last clear. */

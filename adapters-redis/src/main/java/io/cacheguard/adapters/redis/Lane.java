@@ -1,6 +1,5 @@
 package io.cacheguard.adapters.redis;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
@@ -8,7 +7,8 @@ import io.cacheguard.domain.BackendException;
 import io.lettuce.core.cluster.SlotHash;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -96,15 +96,28 @@ final class Lane<T, R> {
     }
 
     private CompletableFuture<?> answer(List<Call<T, R>> calls) {
-        Map<T, Integer> positions = new LinkedHashMap<>();
-        calls.forEach(call -> call.items().forEach(item -> positions.putIfAbsent(item, positions.size())));
-        return send(new ArrayList<>(positions.keySet())).whenComplete((results, failure) -> {
+        Map<T, Integer> positions = new HashMap<>(2 * calls.size());
+        List<T> distinct = new ArrayList<>(calls.size());
+        List<Integer> asked = new ArrayList<>(calls.size());
+        for (Call<T, R> call : calls) {
+            for (T item : call.items()) {
+                Integer known = positions.putIfAbsent(item, distinct.size());
+                asked.add(known != null ? known : distinct.size());
+                if (known == null) {
+                    distinct.add(item);
+                }
+            }
+        }
+        return send(distinct).whenComplete((results, failure) -> {
+            Iterator<Integer> next = asked.iterator();
             for (Call<T, R> call : calls) {
                 if (failure != null) {
                     call.results().completeExceptionally(failure);
                 } else {
                     List<R> own = new ArrayList<>(call.items().size());
-                    call.items().forEach(item -> own.add(results.get(requireNonNull(positions.get(item)))));
+                    for (int i = call.items().size(); i > 0; i--) {
+                        own.add(results.get(next.next()));
+                    }
                     call.results().complete(own);
                 }
             }
