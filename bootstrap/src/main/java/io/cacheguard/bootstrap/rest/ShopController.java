@@ -7,12 +7,16 @@ import io.cacheguard.bootstrap.shop.Shops;
 import io.cacheguard.domain.Answer;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.Parameter;
+import io.swagger.v3.oas.annotations.media.Content;
+import io.swagger.v3.oas.annotations.media.Schema;
+import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import io.swagger.v3.oas.annotations.security.SecurityRequirement;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import java.net.URI;
 import java.util.List;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
+import org.springframework.http.MediaType;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.DeleteMapping;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -24,6 +28,8 @@ import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
+import tools.jackson.databind.ObjectWriter;
+import tools.jackson.databind.json.JsonMapper;
 
 @RestController
 @RequestMapping(path = "/shops", produces = APPLICATION_JSON_VALUE)
@@ -31,19 +37,29 @@ import org.springframework.web.bind.annotation.RestController;
 final class ShopController {
 
     private final Shops shops;
+    private final ObjectWriter json;
 
-    ShopController(Shops shops) {
+    ShopController(Shops shops, JsonMapper json) {
         this.shops = shops;
+        this.json = json.writerFor(Shop.class);
     }
 
+    /** As bytes, whose length is known: a reply of unknown length is sent in chunks, with a second write to the socket. */
     @GetMapping("/{id}")
     @Operation(summary = "Read a shop")
-    ResponseEntity<Shop> read(@PathVariable @Parameter(example = "1") String id) {
+    @ApiResponse(
+            responseCode = "200",
+            description = "OK",
+            content = @Content(schema = @Schema(implementation = Shop.class)))
+    ResponseEntity<byte[]> read(@PathVariable @Parameter(example = "1") String id) {
         long shopId = ShopIds.one(id);
         Answer<Shop> answer = shops.find(shopId);
         HttpHeaders status = CacheStatus.of(List.of(answer));
         Shop shop = answer.value().orElseThrow(() -> new NoSuchShopException(shopId, status));
-        return ResponseEntity.ok().headers(status).body(shop);
+        return ResponseEntity.ok()
+                .headers(status)
+                .contentType(MediaType.APPLICATION_JSON)
+                .body(json.writeValueAsBytes(shop));
     }
 
     @GetMapping
