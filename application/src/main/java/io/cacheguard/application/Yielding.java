@@ -3,6 +3,7 @@ package io.cacheguard.application;
 import io.cacheguard.domain.time.Ticker;
 import java.time.Duration;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.LongAdder;
 
 /**
  * Lets a caller that waits for the store give its core to others a few times before it parks. When many wait, the reply is
@@ -15,33 +16,34 @@ final class Yielding {
 
     private static final int YIELDS = 4;
     private static final long SLOW_NANOS = Duration.ofMillis(1).toNanos();
-    private static final long REST_NANOS = Duration.ofSeconds(1).toNanos();
 
-    /** It stops if more than one wait in so many is slow. */
-    private static final int COST_OF_A_SLOW_WAIT = 16;
+    /** Long enough that one pause of the whole JVM, which makes every wait slow once, is a small part of it. */
+    private static final long WINDOW_NANOS = Duration.ofMillis(50).toNanos();
 
-    /** Enough to outlast a pause of the whole JVM, which makes every wait slow once. */
-    private static final int MAX_CREDIT = 4096;
+    private static final long LONGEST_REST_NANOS = Duration.ofSeconds(3).toNanos();
 
-    private static final int TRIAL_CREDIT = MAX_CREDIT / 32;
+    /** It rests after a window in which more than one wait in so many was slow, and twice as long after each further one. */
+    private static final int WAITS_PER_SLOW_ONE = 12;
 
     private final Ticker ticker;
     private final Runnable giveWay;
+    private final LongAdder waits = new LongAdder();
+    private final LongAdder slowWaits = new LongAdder();
 
-    /** Updates may be lost, which does an estimate no harm. */
-    private volatile int credit = TRIAL_CREDIT;
+    /** In the future while it rests. */
+    private volatile long windowStart;
 
-    private volatile long restingUntil;
+    private long rest;
 
     Yielding(Ticker ticker, Runnable giveWay) {
         this.ticker = ticker;
         this.giveWay = giveWay;
-        this.restingUntil = ticker.nanos();
+        this.windowStart = ticker.nanos();
     }
 
     void awhile(Future<?> until) {
         long start = ticker.nanos();
-        if (until.isDone() || start - restingUntil < 0) {
+        if (until.isDone() || start - windowStart < 0) {
             return;
         }
         long now = start;
@@ -49,16 +51,20 @@ final class Yielding {
             giveWay.run();
             now = ticker.nanos();
         }
-        account(now - start < SLOW_NANOS ? 1 : -COST_OF_A_SLOW_WAIT, now);
+        waits.increment();
+        if (now - start >= SLOW_NANOS) {
+            slowWaits.increment();
+        }
+        if (now - windowStart >= WINDOW_NANOS) {
+            endWindow(now);
+        }
     }
 
-    private void account(int change, long now) {
-        int next = credit + change;
-        if (next < 0) {
-            restingUntil = now + REST_NANOS;
-            credit = TRIAL_CREDIT;
-        } else if (next <= MAX_CREDIT) {
-            credit = next;
+    private synchronized void endWindow(long now) {
+        if (now - windowStart >= WINDOW_NANOS) {
+            boolean harmful = slowWaits.sumThenReset() * WAITS_PER_SLOW_ONE > waits.sumThenReset();
+            rest = harmful ? Math.min(LONGEST_REST_NANOS, Math.max(WINDOW_NANOS, 2 * rest)) : 0;
+            windowStart = now + rest;
         }
     }
 }

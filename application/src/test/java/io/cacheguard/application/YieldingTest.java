@@ -29,18 +29,23 @@ class YieldingTest {
     @Test
     void itStopsWhileOthersKeepTheCoreAndTriesAgainLater() {
         othersTake = Duration.ofMillis(3);
-        assertThat(yieldsIn(1000)).isLessThan(10);
+        int inTenSeconds = 0;
+        while (clock.nanos() < Duration.ofSeconds(10).toNanos()) {
+            inTenSeconds += yieldsIn(1);
+            clock.advance(Duration.ofMillis(1));
+        }
+        assertThat(othersTake.multipliedBy(inTenSeconds)).isBetween(Duration.ofMillis(50), Duration.ofMillis(500));
 
         othersTake = Duration.ofNanos(1000);
-        clock.advance(Duration.ofSeconds(1));
+        clock.advance(Duration.ofSeconds(3));
         assertThat(yieldsIn(1000)).isEqualTo(4000);
     }
 
     @Test
-    void onePauseThatCatchesManyWaitersDoesNotStopIt() {
+    void aFewSlowWaitsAmongManyDoNotStopIt() {
         yieldsIn(5000);
         othersTake = Duration.ofMillis(3);
-        assertThat(yieldsIn(200)).isEqualTo(200);
+        assertThat(yieldsIn(20)).isEqualTo(20);
     }
 
     private int yieldsIn(int waits) {
