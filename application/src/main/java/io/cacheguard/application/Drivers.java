@@ -20,7 +20,7 @@ final class Drivers {
         block(read, pause -> true);
     }
 
-    /** Stays on this thread until a load is under way, so that a load of its own begins in the caller's context. */
+    /** Stays on this thread until a load of its own is under way, which thus begins in the caller's context. */
     static CompletableFuture<Void> onThisThreadThen(Background.Strand strand, Read<?, ?> read) {
         return from(() -> block(read, pause -> !pause.forLoad()), strand, read);
     }

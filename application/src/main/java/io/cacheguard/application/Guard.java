@@ -44,7 +44,8 @@ final class Guard<K, V> implements CacheGuard<K, V> {
         this.path = new ReadPath<>(
                 node, spec, near, filter, appraisal, new Leaders<>(node, spec, appraisal), new MissStreak());
         this.landing = new Landing<>(node, entries, near);
-        this.writer = new Writer<>(node, spec.name(), new Puts<>(node, entries));
+        this.writer = new Writer<>(
+                node, spec.name(), new Puts<>(node, entries, spec.policy().replicaLag()));
         this.served = new Served<>(node, spec.keys(), new Audit<>(this));
         node.coherence.state.watch(
                 spec.name(), new LocalState.Watcher(hash -> filter.ifPresent(keys -> keys.add(hash)), () -> {

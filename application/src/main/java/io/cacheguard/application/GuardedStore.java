@@ -8,7 +8,9 @@ import io.cacheguard.domain.store.CacheStore;
 import io.cacheguard.domain.store.Claim;
 import io.cacheguard.domain.store.Claimed;
 import io.cacheguard.domain.store.Fill;
+import io.cacheguard.domain.store.HeadStart;
 import io.cacheguard.domain.store.Ticket;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -25,7 +27,7 @@ record GuardedStore(CacheStore store, Breaker breaker) implements CacheStore {
 
     @Override
     public CompletionStage<List<Claimed>> claim(List<Claim> claims) {
-        return breaker.call(() -> store.claim(claims));
+        return breaker.call(() -> store.claim(claims), late -> giveUpHeadStarts(claims, late));
     }
 
     @Override
@@ -57,5 +59,20 @@ record GuardedStore(CacheStore store, Breaker breaker) implements CacheStore {
     @Override
     public void close() {
         store.close();
+    }
+
+    /** Their callers have gone on without them, and other nodes would wait for loads that never come. */
+    private void giveUpHeadStarts(List<Claim> claims, List<Claimed> replies) {
+        Map<CacheKey, Ticket> unused = new HashMap<>();
+        for (int i = 0; i < claims.size(); i++) {
+            Claimed reply = replies.get(i);
+            if (reply.ahead().isPresent()
+                    && reply.ahead().equals(claims.get(i).headStart().map(HeadStart::holder))) {
+                unused.put(claims.get(i).key(), reply.ticket().orElseThrow());
+            }
+        }
+        if (!unused.isEmpty()) {
+            store.abandon(unused);
+        }
     }
 }

@@ -1,5 +1,6 @@
 package io.cacheguard.application;
 
+import static io.cacheguard.application.Lookup.where;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
@@ -9,7 +10,6 @@ import io.cacheguard.domain.lock.HeldLock;
 import io.cacheguard.domain.store.Claimed;
 import io.cacheguard.domain.store.HeadStart;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -63,14 +63,20 @@ final class Leaders<K, V> {
 
     /** Turns the leaders that need not load into followers. If a backend fails, they load. */
     CompletionStage<?> settle(List<Lookup<K, V>> all) {
-        List<Lookup<K, V>> contending = new ArrayList<>(0);
-        for (Lookup<K, V> leader : all) {
-            limit(flight(leader));
-            if (leader.grant != null && !settledByHeadStart(leader, leader.grant)) {
-                contending.add(leader);
-            }
+        if (all.isEmpty()) {
+            return completedFuture(null);
         }
-        return contending.isEmpty() ? completedFuture(null) : lockAndCheckAgain(contending);
+        all.forEach(leader -> limit(flight(leader)));
+        List<Lookup<K, V>> open =
+                where(all, leader -> leader.grant != null && !settledByHeadStart(leader, leader.grant));
+        // Those who are behind leave the lock alone, since the node that is ahead may yet need it.
+        List<Lookup<K, V>> behind = where(open, this::behind);
+        List<Lookup<K, V>> contending = where(open, leader -> !behind(leader));
+        CompletionStage<?> locked = contending.isEmpty() ? completedFuture(null) : lockAndCheckAgain(contending);
+        return behind.isEmpty()
+                ? locked
+                : locked.runAfterBoth(
+                        conclude(behind, Set.copyOf(Lookup.flightsLed(behind)), checkAgain(behind)), () -> {});
     }
 
     private void limit(Flight flight) {
@@ -169,8 +175,7 @@ final class Leaders<K, V> {
                 Flight flight = flight(leader);
                 if (storeFailure == null && overtaken(leader, replies.get(i))) {
                     leader.follow(flight);
-                } else if (contended.contains(flight)
-                        || ahead(requireNonNull(flight.grant).ahead(), trust(leader)) == Ahead.ANOTHER_NODE) {
+                } else if (contended.contains(flight) || behind(leader)) {
                     awaitOtherNode(leader);
                 }
             }
@@ -203,6 +208,10 @@ final class Leaders<K, V> {
                 (stored, storeFailure) -> flight.end(
                         outcome(storeFailure == null ? appraisal.fresh(stored.get(0), trust) : Optional.empty())));
         leader.follow(flight);
+    }
+
+    private boolean behind(Lookup<K, V> leader) {
+        return ahead(requireNonNull(flight(leader).grant).ahead(), trust(leader)) == Ahead.ANOTHER_NODE;
     }
 
     /** A head start from before a clear is that of a load which was cancelled, and holds nobody up. */

@@ -17,7 +17,7 @@ import java.util.concurrent.CompletionStage;
  * <p>That other write has marked the key since this one began: before this one's mark, which the marking shows; or after,
  * which the second look shows; or after that look, and then its revocation takes the ticket or the entry.
  */
-record Puts<V>(Node node, Entries<V> entries) {
+record Puts<V>(Node node, Entries<V> entries, Duration replicaLag) {
 
     /**
      * Encodes the value now. If it has changed by the commit, as an entity does when its version is raised, nobody knows which
@@ -59,18 +59,18 @@ record Puts<V>(Node node, Entries<V> entries) {
                     if (present.isPresent()) {
                         return completedFuture(present.get().holds(payload.bytes()));
                     }
-                    return node.coherence
-                            .roster
-                            .readMarks(List.of(hash))
-                            .thenCompose(mark -> trust.includes(mark.get(0), begun.getAsLong())
-                                    ? entries.store(key, grant, payload, Duration.ZERO)
-                                    : node.store.abandon(Map.of(key, grant.ticket())))
-                            .thenCompose(spent -> node.coherence.tellAll(key.cache(), hash))
-                            // Another load may have spent the ticket first.
-                            .thenCompose(heard -> node.store.read(List.of(key)))
-                            .thenApply(stored -> entries.find(stored.get(0), trust)
-                                    .filter(entry -> !entry.holds(payload.bytes()))
-                                    .isEmpty());
+                    return node.coherence.roster.readMarks(List.of(hash)).thenCompose(mark -> {
+                        boolean current = trust.includes(mark.get(0), begun.getAsLong() - replicaLag.toNanos());
+                        return (current
+                                        ? entries.store(key, grant, payload, Duration.ZERO)
+                                        : node.store.abandon(Map.of(key, grant.ticket())))
+                                .thenCompose(spent -> node.coherence.tellAll(key.cache(), hash))
+                                // Another load may have spent the ticket first, or the entry was not one to store.
+                                .thenCompose(heard -> node.store.read(List.of(key)))
+                                .thenApply(stored -> entries.find(stored.get(0), trust)
+                                        .map(entry -> entry.holds(payload.bytes()))
+                                        .orElse(!current));
+                    });
                 });
     }
 

@@ -45,7 +45,7 @@ final class Read<K, V> {
     /**
      * What to wait for, and what to do then, which gives the next pause or null at the end.
      *
-     * @param forLoad whether it lasts as long as a load does
+     * @param forLoad whether it is for the read's own load
      */
     record Pause(CompletableFuture<?> until, boolean forLoad, Supplier<@Nullable Pause> then) {}
 
@@ -192,7 +192,7 @@ final class Read<K, V> {
         CompletableFuture<Outcome> outcome = caller.wouldDeadlock(flight)
                 ? completedFuture(Outcome.Empty.LOAD_ALONE)
                 : bounded(flight.outcome.copy());
-        return new Pause(outcome, true, () -> {
+        return new Pause(outcome, false, () -> {
             caller.stoppedWaiting();
             Duration took = node.time.since(start);
             waited = waited.plus(took);

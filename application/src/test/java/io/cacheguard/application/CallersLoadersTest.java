@@ -7,6 +7,7 @@ import io.cacheguard.domain.AsyncLoader;
 import io.cacheguard.domain.Loader;
 import io.cacheguard.domain.PendingWrite;
 import io.cacheguard.domain.Source;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -117,5 +118,18 @@ class CallersLoadersTest {
 
         miss.fill(1, Optional.of("newer"));
         assertThat(elsewhere.peek(1)).isEmpty();
+    }
+
+    @Test
+    void aFillWithinTheReplicaLagOfAWriteIsNotCached() {
+        Guard<Integer, String> lagging = cluster.node().rows(cache -> cache.replicaLag(Duration.ofSeconds(2)));
+        for (Duration sinceTheWrite : List.of(Duration.ofSeconds(3), Duration.ofSeconds(1))) {
+            lagging.invalidate(1);
+            cluster.clock.advance(sinceTheWrite);
+
+            lagging.beginWrite().fill(1, Optional.of("from the replica"));
+
+            assertThat(lagging.peek(1).isPresent()).isEqualTo(sinceTheWrite.toSeconds() > 2);
+        }
     }
 }

@@ -19,11 +19,14 @@ final class Faults {
         FAIL,
         HANG,
         /** The call takes effect, and its reply never comes. */
-        LOSE_REPLY
+        LOSE_REPLY,
+        /** The call takes effect, and its reply comes with {@link #heal}. */
+        DELAY_REPLY
     }
 
     final List<String> calls = new CopyOnWriteArrayList<>();
 
+    private final CompletableFuture<Void> healed = new CompletableFuture<>();
     private volatile Mode mode;
     private volatile Set<String> methods = Set.of();
 
@@ -35,6 +38,7 @@ final class Faults {
 
     void heal() {
         mode = null;
+        healed.complete(null);
     }
 
     <T> T around(Class<T> port, T target) {
@@ -50,6 +54,9 @@ final class Faults {
             }
             if (broken == null || method.getReturnType() != CompletionStage.class) {
                 return method.invoke(target, args);
+            }
+            if (broken == Mode.DELAY_REPLY) {
+                return ((CompletionStage<?>) method.invoke(target, args)).thenCombine(healed, (reply, now) -> reply);
             }
             if (broken == Mode.LOSE_REPLY) {
                 method.invoke(target, args);

@@ -83,6 +83,15 @@ class HeadStartTest {
         assertThat(cluster.timeUntil(waiter)).isLessThan(Duration.ofMillis(50));
     }
 
+    @Test
+    void nobodyWaitsForAClaimWhoseReplyCameTooLate() {
+        a.store.set(Faults.Mode.DELAY_REPLY, "claim");
+        cluster.timeUntil(onA.answerAsync(1));
+        a.store.heal();
+
+        assertThat(cluster.timeUntil(onB.answerAsync(1))).isLessThan(Duration.ofMillis(50));
+    }
+
     private void beginSlowLoad() {
         CompletableFuture<?> read = onA.answerAsync(1, (AsyncLoader<Integer, String>) key -> slowLoad);
         cluster.settle();

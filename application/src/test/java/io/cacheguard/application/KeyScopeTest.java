@@ -2,7 +2,9 @@ package io.cacheguard.application;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
+import io.cacheguard.domain.AsyncLoader;
 import io.cacheguard.domain.CacheGuard;
 import io.cacheguard.domain.KeySource;
 import io.cacheguard.domain.Loader;
@@ -82,6 +84,28 @@ class KeyScopeTest {
             Cluster.TENANT.set("acme");
 
             assertThat(scoped.getAsync(1).join()).contains("1 of acme");
+        }
+    }
+
+    @Test
+    void withNothingToCarryTheScopeAWaiterThatHasToTakeOverLoadsInItsScope() {
+        try (LocalNode node = new LocalNode()) {
+            CacheGuard<Integer, String> scoped = node.guards
+                    .define("rows", Integer.class, String.class)
+                    .keyScope(Cluster.TENANT::get)
+                    .bypass(true)
+                    .build(BY_TENANT);
+            CompletableFuture<Optional<String>> first = new CompletableFuture<>();
+            Cluster.TENANT.set("acme");
+            CompletableFuture<?> unused = scoped.answerAsync(1, (AsyncLoader<Integer, String>) key -> first);
+            Thread waiter = Thread.currentThread();
+            CompletableFuture<?> ended = CompletableFuture.runAsync(() -> {
+                await().until(() -> waiter.getState() == Thread.State.WAITING);
+                first.complete(Optional.of("too early to share"));
+            });
+
+            assertThat(scoped.getAsync(1).join()).contains("1 of acme");
+            ended.join();
         }
     }
 
