@@ -65,11 +65,15 @@ final class Fleet implements AutoCloseable {
         return takeLoads();
     }
 
+    long readAll(List<Shop> shops) throws Exception {
+        return readAll(shops, READERS);
+    }
+
     /** Reads the shops until neither Redis nor the origin is asked for any. */
     void bringNear(List<Shop> shops) throws Exception {
         for (int pass = 0; pass < MAX_PASSES; pass++) {
             try (CommandCounter commands = new CommandCounter(setup.scene().redisPort())) {
-                if (readAll(shops, READERS) == 0 && commands.settled().sent() == 0) {
+                if (readAll(shops) == 0 && commands.settled().sent() == 0) {
                     return;
                 }
             }

@@ -30,7 +30,6 @@ final class Hits implements Workload {
 
     private static final int BYTES_PER_PRELOAD = 100_000;
     private static final int DRAWS_PER_KEY = 4;
-    private static final int READERS = 16;
     private static final int BURST = 64;
     private static final int CALLS_PER_WRITE = 20;
 
@@ -90,7 +89,7 @@ final class Hits implements Workload {
         if (step == Step.NEAR_READS) {
             fleet.bringNear(kept);
         } else {
-            fleet.readAll(kept, READERS);
+            fleet.readAll(kept);
         }
     }
 

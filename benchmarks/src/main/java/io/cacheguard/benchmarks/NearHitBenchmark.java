@@ -27,8 +27,6 @@ public class NearHitBenchmark {
     /** A power of two, so that a mask wraps the position. */
     private static final int DRAWS = 1 << 16;
 
-    private static final int READERS = 16;
-
     @Param
     Contender contender;
 
@@ -72,7 +70,7 @@ public class NearHitBenchmark {
         node.preload(fleet.keys(shops));
         // It has no memory of its own, and stands for what a near hit replaces.
         if (contender == Contender.SPRING_ANNOTATED_REDIS) {
-            fleet.readAll(shops, READERS);
+            fleet.readAll(shops);
         } else {
             fleet.bringNear(shops);
         }
@@ -86,8 +84,7 @@ public class NearHitBenchmark {
     @TearDown
     public void stop() throws Exception {
         try {
-            checkState(
-                    fleet.readAll(shops, READERS) == 0, "%s went to the origin while it was timed", contender.title());
+            checkState(fleet.readAll(shops) == 0, "%s went to the origin while it was timed", contender.title());
         } finally {
             fleet.close();
         }

@@ -10,7 +10,7 @@ import java.time.Duration;
  * @param jitter the largest share, from 0 to below 1, by which an entry's TTL is shortened at random
  * @param earlyRefresh whether one caller of a busy key reloads it shortly before it expires
  * @param maxAbsences the most absences that this node puts in the store during one {@code absentTtl}
- * @param loadLimit how long a load may keep others waiting; then it loses its lock, and one of them loads
+ * @param loadLimit how long a load may keep others waiting; then one of them loads instead
  * @param maxWait the longest that a call waits for the loads of others
  * @param nearBytes about the most heap that this node's copies take; 0 for no copies
  * @param replicaLag how far the loader's data may be behind a commit

@@ -17,7 +17,8 @@ final class Vocabulary {
 
     static final List<String> OF_A_NODE = settingsOf(CacheGuardProperties.class).toList();
     static final List<String> OF_A_CACHE = settingsOf(CacheSettings.class).toList();
-    static final List<String> OF_A_LIMIT = settingsOf(LimitSettings.class).toList();
+    private static final List<String> OF_A_LIMIT =
+            settingsOf(LimitSettings.class).toList();
 
     /** What follows the second word of a name: an owner and its setting, if the name has those. */
     private static final Pattern OWNED = Pattern.compile("(?is)cacheguard[._](?:shared[-_]?limits|[^._\\[]+)[._]?(.+)");

@@ -12,10 +12,10 @@ final class FieldCodec<V> implements ValueCodec<V> {
     private final Subtypes subtypes;
     private final Slot root;
 
-    FieldCodec(Type type, Json json, Trust trust) {
+    FieldCodec(Type type, Json json, TrustedClasses trusted) {
         TypeShape shape = new TypeShape(type);
         this.schema = "fields of " + JdkValues.NAMED + '\n' + shape.describe();
-        this.subtypes = new Subtypes(shape, trust);
+        this.subtypes = new Subtypes(shape, trusted);
         this.root = new Forms(json, subtypes).slot(json.types().constructType(type));
     }
 

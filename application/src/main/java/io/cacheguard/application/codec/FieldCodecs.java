@@ -14,21 +14,21 @@ import tools.jackson.databind.JacksonModule;
 public final class FieldCodecs implements ValueCodecs {
 
     private final Json json;
-    private final Trust trust;
+    private final TrustedClasses trusted;
 
     /** Takes Jackson modules for the types that their fields do not describe. */
     public FieldCodecs(JacksonModule... modules) {
         this(
                 new Json(List.of(modules)),
-                new Trust(
+                new TrustedClasses(
                         List.of(),
                         Objects.requireNonNullElse(
                                 Thread.currentThread().getContextClassLoader(), FieldCodecs.class.getClassLoader())));
     }
 
-    private FieldCodecs(Json json, Trust trust) {
+    private FieldCodecs(Json json, TrustedClasses trusted) {
         this.json = json;
-        this.trust = trust;
+        this.trusted = trusted;
     }
 
     /**
@@ -39,11 +39,11 @@ public final class FieldCodecs implements ValueCodecs {
      * @param loader finds the subtypes that stored values name
      */
     public FieldCodecs trusting(List<String> packages, ClassLoader loader) {
-        return new FieldCodecs(json, new Trust(packages, loader));
+        return new FieldCodecs(json, new TrustedClasses(packages, loader));
     }
 
     @Override
     public <V> ValueCodec<V> forType(Type type) {
-        return new FieldCodec<>(type, json, trust);
+        return new FieldCodec<>(type, json, trusted);
     }
 }

@@ -49,7 +49,7 @@ final class Subtypes {
     };
 
     private final TypeShape shape;
-    private final Trust trust;
+    private final TrustedClasses trusted;
     private final List<ClassLoader> loaders;
     private final List<Class<?>> vouchedFor;
     private final Map<Class<?>, Integer> tags = new HashMap<>();
@@ -59,10 +59,11 @@ final class Subtypes {
             .executor(Runnable::run)
             .build(this::resolve);
 
-    Subtypes(TypeShape shape, Trust trust) {
+    Subtypes(TypeShape shape, TrustedClasses trusted) {
         this.shape = shape;
-        this.trust = trust;
-        this.loaders = Stream.concat(Stream.of(trust.loader()), shape.classes().map(Class::getClassLoader))
+        this.trusted = trusted;
+        this.loaders = Stream.concat(
+                        Stream.of(trusted.loader()), shape.classes().map(Class::getClassLoader))
                 .distinct()
                 .toList();
         this.vouchedFor =
@@ -83,7 +84,7 @@ final class Subtypes {
         return !Instances.isGenerated(type)
                 && (!Fields.ofJdk(declared)
                         || shape.contains(type)
-                        || trust.covers(type)
+                        || trusted.covers(type)
                         || (Containers.isContainer(declared) && Containers.inheritsContents(type)));
     }
 
@@ -164,7 +165,7 @@ final class Subtypes {
         Stream<Class<?>> declared = Stream.concat(
                 shape.classes(),
                 earlier.stream().flatMap(owner -> LISTINGS.get(owner).shape().classes()));
-        return trust.covers(type)
+        return trusted.covers(type)
                 || Containers.inheritsContents(type)
                 || declared.anyMatch(parent -> parent.isAssignableFrom(type));
     }

@@ -1,4 +1,4 @@
-/** The default codecs: readable text for keys, and JSON for values. */
+/** The default codecs: readable text for keys, and the bytes of their fields for values. */
 @NullMarked
 package io.cacheguard.application.codec;
 

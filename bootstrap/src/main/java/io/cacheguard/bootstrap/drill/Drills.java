@@ -41,7 +41,7 @@ final class Drills {
                     store.getClass().getSimpleName(),
                     locks.getClass().getSimpleName(),
                     play(drill, origin -> new CacheAside(scratch, name + "-aside", drill.ttl(), origin)),
-                    play(drill, origin -> GuardedCache.start(scratch, locks, name, drill, origin))));
+                    play(drill, origin -> GuardedNodes.start(scratch, locks, name, drill, origin))));
         } finally {
             turn.release();
         }

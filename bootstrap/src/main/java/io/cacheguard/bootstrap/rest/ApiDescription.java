@@ -58,7 +58,7 @@ final class ApiDescription implements OpenApiCustomizer {
                 .schema(new StringSchema().example("CacheGuard; hit; detail=near"));
         ApiResponses one = responsesToGet(api, "/shops/{id}").addApiResponse("404", problem("There is no such shop"));
         Stream.of(one.get("200"), one.get("404"), responsesToGet(api, "/shops").get("200"))
-                .forEach(answer -> requireNonNull(answer).addHeaderObject(CacheStatus.HEADER, cacheStatus));
+                .forEach(answer -> requireNonNull(answer).addHeaderObject(CacheStatusHeader.NAME, cacheStatus));
     }
 
     private static ApiResponses responsesToGet(OpenAPI api, String path) {

@@ -54,7 +54,7 @@ final class ShopController {
     ResponseEntity<byte[]> read(@PathVariable @Parameter(example = "1") String id) {
         long shopId = ShopIds.one(id);
         Answer<Shop> answer = shops.find(shopId);
-        HttpHeaders status = CacheStatus.of(List.of(answer));
+        HttpHeaders status = CacheStatusHeader.of(List.of(answer));
         Shop shop = answer.value().orElseThrow(() -> new NoSuchShopException(shopId, status));
         return ResponseEntity.ok()
                 .headers(status)
@@ -68,7 +68,7 @@ final class ShopController {
         List<Answer<Shop>> answers = shops.findAll(ShopIds.many(ids));
         List<Shop> found =
                 answers.stream().flatMap(answer -> answer.value().stream()).toList();
-        return ResponseEntity.ok().headers(CacheStatus.of(answers)).body(found);
+        return ResponseEntity.ok().headers(CacheStatusHeader.of(answers)).body(found);
     }
 
     @PostMapping(consumes = APPLICATION_JSON_VALUE)

@@ -40,7 +40,7 @@ public sealed interface CacheEvent {
     /** The audit has compared a hit with the origin. A mismatch is an old value that no write was about to invalidate. */
     record Audited(String cache, boolean mismatch) implements CacheEvent {}
 
-    /** A running load lost its lock, so another node may load the same key. */
+    /** A running load lost its lock, or could not get it after a head start, so another node may load the same key. */
     record LockLost(String cache) implements CacheEvent {}
 
     /** A loaded entry was stored. */

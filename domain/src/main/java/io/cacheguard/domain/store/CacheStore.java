@@ -27,7 +27,7 @@ public interface CacheStore extends AutoCloseable {
     /** Gives each key's bytes, if it has any. */
     CompletionStage<List<Optional<byte[]>>> read(List<CacheKey> keys);
 
-    /** Reads each key again and, as the claim asks, gives its ticket, making one if there is none. */
+    /** Reads each key and, as the claim asks, gives its ticket, making one if there is none. */
     CompletionStage<List<Claimed>> claim(List<Claim> claims);
 
     /** Stores the bytes and spends the ticket, if it is still the key's. Gives whether it was. Signals the ticket, unless it was spent after a single claim, so that nobody can be waiting for it. */

@@ -21,7 +21,6 @@ import org.springframework.data.redis.serializer.RedisSerializationContext.Seria
 final class CacheView {
 
     private static final Logger LOG = LoggerFactory.getLogger(CacheView.class);
-    private static final ResolvableType ANY = ResolvableType.forClass(Object.class);
 
     final CacheGuards node;
     final CacheGuard<Object, Cached> guard;
@@ -60,7 +59,7 @@ final class CacheView {
         this.loadsKeepContext = carriesContext || !node.keyScope().equals(KeyScope.NONE);
         this.serializer = settings.serializer();
         this.ownTtl = settings.fixedTtl().isEmpty() || !settings.fixedTtl().equals(shared.ttl());
-        format(ANY);
+        format(Formats.ANY);
     }
 
     String name() {
@@ -102,7 +101,7 @@ final class CacheView {
                         && format.declared().toClass().equals(value.getClass())
                         && !format.declared().hasGenerics())
                 .findAny()
-                .orElseGet(() -> format(ANY));
+                .orElseGet(() -> format(Formats.ANY));
     }
 
     Optional<Cached> wrap(Object key, @Nullable Object value, Formats.Format format) {

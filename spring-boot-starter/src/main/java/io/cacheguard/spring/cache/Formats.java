@@ -17,6 +17,8 @@ import org.springframework.util.DigestUtils;
  * fingerprint of its format, so one that only another deployment has is never decoded here.
  */
 final class Formats implements ValueCodec<Cached> {
+    /** The type of a value that no method has declared. */
+    static final ResolvableType ANY = ResolvableType.forClass(Object.class);
 
     record Format(long id, ResolvableType declared, ValueCodec<Object> codec) {
 

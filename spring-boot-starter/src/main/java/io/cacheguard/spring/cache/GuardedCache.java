@@ -14,13 +14,10 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.cache.Cache;
 import org.springframework.cache.support.SimpleValueWrapper;
-import org.springframework.core.ResolvableType;
 import org.springframework.util.ClassUtils;
 
 /** A guard behind Spring's {@link Cache} interface. Inside a transaction, its writes reach others with the commit. */
 final class GuardedCache implements Cache {
-
-    private static final ResolvableType ANY = ResolvableType.forClass(Object.class);
 
     final CacheView view;
     private final Misses misses;
@@ -165,7 +162,7 @@ final class GuardedCache implements Cache {
         List<Slot> slots = slot != null && (waiting == Waiting.ON_THIS_THREAD || slot.loadsInBackground())
                 ? List.of(slot)
                 : List.of();
-        return new ReadThrough(slots, ANY, waiting, origin::call).run();
+        return new ReadThrough(slots, Formats.ANY, waiting, origin::call).run();
     }
 
     private void requireStorable(@Nullable Object value) {

@@ -6,8 +6,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What threads have lately missed in one cache. A put that follows a miss stores what was loaded since, so it counts as a
- * write that began then, and any other write in between cancels it.
+ * What threads have lately missed in one cache. A put that follows a miss stores what was loaded since, so it is a
+ * fill that began then: a write in between cancels it, but callers that missed together do not cancel each other.
  */
 final class Misses {
     private static final int REMEMBERED = 10_000;

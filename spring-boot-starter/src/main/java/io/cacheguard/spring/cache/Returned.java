@@ -28,7 +28,6 @@ import reactor.util.context.Context;
  * @param type of the value that is cached: what is inside an {@code Optional}, a future or a {@code Mono}
  */
 record Returned(Kind kind, ResolvableType type, @Nullable ReactiveAdapter adapter) {
-    private static final ResolvableType ANY = ResolvableType.forClass(Object.class);
 
     enum Kind {
         VALUE,
@@ -43,14 +42,14 @@ record Returned(Kind kind, ResolvableType type, @Nullable ReactiveAdapter adapte
     static Returned by(Method method, Class<?> target) {
         ResolvableType returned = returnType(method, target);
         Class<?> raw = returned.toClass();
-        ResolvableType inside = returned.getGeneric(0).resolve() == null ? ANY : returned.getGeneric(0);
+        ResolvableType inside = returned.getGeneric(0).resolve() == null ? Formats.ANY : returned.getGeneric(0);
         ReactiveAdapter adapter = ReactiveAdapterRegistry.getSharedInstance().getAdapter(raw);
         if (raw == Optional.class) {
             return new Returned(Kind.OPTIONAL, inside, null);
         } else if (raw == CompletableFuture.class || raw == CompletionStage.class) {
             return new Returned(Kind.FUTURE, inside, null);
         } else if (adapter == null) {
-            return new Returned(Kind.VALUE, raw == void.class ? ANY : returned, null);
+            return new Returned(Kind.VALUE, raw == void.class ? Formats.ANY : returned, null);
         }
         return adapter.isMultiValue()
                 ? new Returned(Kind.MANY, ResolvableType.forClassWithGenerics(List.class, inside), adapter)

@@ -25,7 +25,7 @@ record Overview(
         Adapter lock,
         @Nullable OutboxState outbox,
         long acknowledgementsMissed,
-        List<CacheView> caches)
+        List<CacheSummary> caches)
         implements OperationResponseBody {
 
     record Peer(String node, long leaseMillis, boolean self) {}
@@ -53,7 +53,7 @@ record Overview(
                 statistics.node.get(NodeCount.MISSED_ACKNOWLEDGEMENTS),
                 guards.caches().stream()
                         .sorted(Comparator.comparing(CacheAdmin::name))
-                        .map(cache -> CacheView.of(cache, statistics.of(cache.name())))
+                        .map(cache -> CacheSummary.of(cache, statistics.of(cache.name())))
                         .toList());
     }
 }

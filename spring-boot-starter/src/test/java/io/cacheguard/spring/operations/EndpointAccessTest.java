@@ -43,7 +43,7 @@ final class EndpointAccessTest {
         application.withPropertyValues(EXPOSED).run(context -> {
             Applications.echoes(context).get("k");
 
-            CacheView echoes = context.getBean(CacheGuardEndpoint.class)
+            CacheSummary echoes = context.getBean(CacheGuardEndpoint.class)
                     .overview()
                     .caches()
                     .get(0);

@@ -3,9 +3,9 @@ package io.cacheguard.application.codec;
 import java.util.List;
 
 /** The packages and classes that may stand where the declared type says nothing, and the loader that finds them. */
-record Trust(List<String> names, ClassLoader loader) {
+record TrustedClasses(List<String> names, ClassLoader loader) {
 
-    Trust {
+    TrustedClasses {
         names = names.stream().map(String::strip).toList();
     }
 

@@ -7,19 +7,19 @@ import java.util.Comparator;
 import org.springframework.http.HttpHeaders;
 
 /** The RFC 9211 header that says where an answer came from. */
-final class CacheStatus {
+final class CacheStatusHeader {
 
-    static final String HEADER = "Cache-Status";
+    static final String NAME = "Cache-Status";
 
     private static final String CACHE = "CacheGuard";
 
-    private CacheStatus() {}
+    private CacheStatusHeader() {}
 
     /** Several answers are described by the one that came from farthest away, which is the order of {@link Source}. */
     static HttpHeaders of(Collection<? extends Answer<?>> answers) {
         HttpHeaders headers = new HttpHeaders();
         headers.set(
-                HEADER,
+                NAME,
                 answers.stream()
                         .map(Answer::source)
                         .max(Comparator.naturalOrder())

@@ -9,7 +9,7 @@ import java.util.Optional;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-final class CacheStatusTest {
+final class CacheStatusHeaderTest {
 
     @ParameterizedTest
     @CsvSource(textBlock = """
@@ -24,6 +24,6 @@ final class CacheStatusTest {
         List<Answer<Object>> answers =
                 List.of(new Answer<>(Optional.empty(), one), new Answer<>(Optional.empty(), other));
 
-        assertThat(CacheStatus.of(answers).get("Cache-Status")).containsExactly(header);
+        assertThat(CacheStatusHeader.of(answers).get("Cache-Status")).containsExactly(header);
     }
 }

@@ -17,17 +17,16 @@ import java.util.concurrent.CompletableFuture;
  * Guards on nodes of their own, so that the service's listeners and metrics see nothing of them. Their settings are the
  * defaults, but for the drill's TTL and key filter, and an origin limit that shares out the origin's connections.
  */
-final class GuardedCache implements ScratchCache {
-    private static final double FALSE_POSITIVES = 0.01;
+final class GuardedNodes implements ScratchCache {
 
     private final List<CacheGuards> nodes = new ArrayList<>();
     private final List<CacheGuard<Long, Long>> guards = new ArrayList<>();
 
-    private GuardedCache() {}
+    private GuardedNodes() {}
 
     /** Returns once every node is as ready as one that has been running for a while. */
-    static GuardedCache start(CacheStore store, LockProvider locks, String name, Drill drill, SlowOrigin origin) {
-        GuardedCache cache = new GuardedCache();
+    static GuardedNodes start(CacheStore store, LockProvider locks, String name, Drill drill, SlowOrigin origin) {
+        GuardedNodes cache = new GuardedNodes();
         try {
             for (int node = 0; node < NODES; node++) {
                 cache.addNode(CacheGuards.builder(store, locks), name, drill, origin);
@@ -76,9 +75,8 @@ final class GuardedCache implements ScratchCache {
                         .maxWait(SlowOrigin.MAX_WAIT)
                         .build());
         if (drill.filtersKeys()) {
-            guards.add(definition
-                    .keyFilter(origin, SlowOrigin.ROWS, FALSE_POSITIVES)
-                    .build(origin));
+            guards.add(
+                    definition.keyFilter(origin).expectedKeys(SlowOrigin.ROWS).build(origin));
             Patience.await(filterBuilt);
         } else {
             guards.add(definition.build(origin));

@@ -9,7 +9,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One cache on this node, as the endpoint shows it. */
-record CacheView(
+record CacheSummary(
         String name,
         Answers answers,
         Loads loads,
@@ -53,9 +53,9 @@ record CacheView(
 
     record Near(long copies, long bytes, long evictions) {}
 
-    static CacheView of(CacheAdmin admin, CacheCounts cache) {
+    static CacheSummary of(CacheAdmin admin, CacheCounts cache) {
         CacheStatus status = admin.status();
-        return new CacheView(
+        return new CacheSummary(
                 cache.name,
                 Answers.of(cache.answers),
                 Loads.of(cache),
