@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Entry {
 
-    static final int HEADER_BYTES = 39;
+    private static final int HEADER_BYTES = 39;
 
     private static final byte VERSION = 2;
     private static final int ABSENT = -1;
