@@ -4,7 +4,6 @@ import io.cacheguard.domain.Answer;
 import io.cacheguard.domain.Source;
 import java.util.Collection;
 import java.util.Comparator;
-import org.springframework.http.HttpHeaders;
 
 /** The RFC 9211 header that says where an answer came from. */
 final class CacheStatusHeader {
@@ -16,16 +15,16 @@ final class CacheStatusHeader {
     private CacheStatusHeader() {}
 
     /** Several answers are described by the one that came from farthest away, which is the order of {@link Source}. */
-    static HttpHeaders of(Collection<? extends Answer<?>> answers) {
-        HttpHeaders headers = new HttpHeaders();
-        headers.set(
-                NAME,
-                answers.stream()
-                        .map(Answer::source)
-                        .max(Comparator.naturalOrder())
-                        .map(source -> CACHE + "; " + parameters(source))
-                        .orElse(CACHE));
-        return headers;
+    static String of(Collection<? extends Answer<?>> answers) {
+        return answers.stream()
+                .map(Answer::source)
+                .max(Comparator.naturalOrder())
+                .map(CacheStatusHeader::of)
+                .orElse(CACHE);
+    }
+
+    static String of(Source source) {
+        return CACHE + "; " + parameters(source);
     }
 
     private static String parameters(Source source) {

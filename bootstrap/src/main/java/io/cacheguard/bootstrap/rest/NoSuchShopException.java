@@ -1,6 +1,5 @@
 package io.cacheguard.bootstrap.rest;
 
-import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
 import org.springframework.web.ErrorResponseException;
 
@@ -10,13 +9,8 @@ final class NoSuchShopException extends ErrorResponseException {
     private static final long serialVersionUID = 1L;
 
     NoSuchShopException(long id) {
-        this(id, HttpHeaders.EMPTY);
-    }
-
-    NoSuchShopException(long id, HttpHeaders headers) {
         super(HttpStatus.NOT_FOUND);
         setDetail("There is no shop with id " + id);
-        getHeaders().addAll(headers);
     }
 
     @Override

@@ -12,11 +12,11 @@ import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import io.swagger.v3.oas.annotations.security.SecurityRequirement;
 import io.swagger.v3.oas.annotations.tags.Tag;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
 import java.net.URI;
 import java.util.List;
-import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
-import org.springframework.http.MediaType;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.DeleteMapping;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -44,22 +44,21 @@ final class ShopController {
         this.json = json.writerFor(Shop.class);
     }
 
-    /** As bytes, whose length is known: a reply of unknown length is sent in chunks, with a second write to the socket. */
+    /** It states the length, since a reply of unknown length is sent in chunks, with a second write to the socket. */
     @GetMapping("/{id}")
     @Operation(summary = "Read a shop")
     @ApiResponse(
             responseCode = "200",
             description = "OK",
             content = @Content(schema = @Schema(implementation = Shop.class)))
-    ResponseEntity<byte[]> read(@PathVariable @Parameter(example = "1") String id) {
+    void read(@PathVariable @Parameter(example = "1") String id, HttpServletResponse response) throws IOException {
         long shopId = ShopIds.one(id);
         Answer<Shop> answer = shops.find(shopId);
-        HttpHeaders status = CacheStatusHeader.of(List.of(answer));
-        Shop shop = answer.value().orElseThrow(() -> new NoSuchShopException(shopId, status));
-        return ResponseEntity.ok()
-                .headers(status)
-                .contentType(MediaType.APPLICATION_JSON)
-                .body(json.writeValueAsBytes(shop));
+        response.setHeader(CacheStatusHeader.NAME, CacheStatusHeader.of(answer.source()));
+        byte[] body = json.writeValueAsBytes(answer.value().orElseThrow(() -> new NoSuchShopException(shopId)));
+        response.setContentType(APPLICATION_JSON_VALUE);
+        response.setContentLength(body.length);
+        response.getOutputStream().write(body);
     }
 
     @GetMapping
@@ -68,7 +67,9 @@ final class ShopController {
         List<Answer<Shop>> answers = shops.findAll(ShopIds.many(ids));
         List<Shop> found =
                 answers.stream().flatMap(answer -> answer.value().stream()).toList();
-        return ResponseEntity.ok().headers(CacheStatusHeader.of(answers)).body(found);
+        return ResponseEntity.ok()
+                .header(CacheStatusHeader.NAME, CacheStatusHeader.of(answers))
+                .body(found);
     }
 
     @PostMapping(consumes = APPLICATION_JSON_VALUE)

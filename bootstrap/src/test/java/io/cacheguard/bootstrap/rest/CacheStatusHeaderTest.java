@@ -24,6 +24,6 @@ final class CacheStatusHeaderTest {
         List<Answer<Object>> answers =
                 List.of(new Answer<>(Optional.empty(), one), new Answer<>(Optional.empty(), other));
 
-        assertThat(CacheStatusHeader.of(answers).get("Cache-Status")).containsExactly(header);
+        assertThat(CacheStatusHeader.of(answers)).isEqualTo(header);
     }
 }
