@@ -13,7 +13,12 @@ const lastSeen = new Map();
 /** Returns whether every backend is within reach. */
 export function showCluster({ store, lock, outbox, nodes }) {
   showBackend('store', store.name, store.up);
-  showBackend('lock', lock.name, lock.up);
+  if (store.up) {
+    showBackend('lock', lock.name, lock.up);
+  } else {
+    // Locks belong to the store's tickets, so nothing tries them now.
+    show(byId('lock'), `${lock.name}, idle without the store`);
+  }
   if (outbox) {
     const more = outbox.backlog < MAX_BACKLOG ? '' : ' or more';
     showBackend('outbox', `${count(outbox.backlog, 'row')}${more} waiting`, outbox.up);

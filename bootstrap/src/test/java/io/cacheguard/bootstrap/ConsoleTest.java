@@ -8,6 +8,7 @@ import io.cacheguard.application.CacheGuards;
 import io.cacheguard.domain.CacheGuard;
 import io.cacheguard.domain.Source;
 import io.cacheguard.domain.store.CacheStore;
+import io.cacheguard.testkit.server.Ports;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -231,6 +232,21 @@ final class ConsoleTest {
 
         browser.awaitText("#nodes", "gone");
         assertThat(browser.text("#nodes")).contains("this node");
+    }
+
+    @Test
+    void withoutRedisTheStoreIsOutOfReachAndTheLockIsIdle() {
+        try (Node cutOff = Node.start(
+                "spring.profiles.active=setnx",
+                "spring.data.redis.host=127.0.0.1",
+                "spring.data.redis.port=" + Ports.free())) {
+            browser.driver().get("http://127.0.0.1:" + cutOff.caller().port());
+
+            browser.awaitText("#store", "out of reach");
+            assertThat(browser.text("#lock")).endsWith("idle without the store");
+            assertThat(browser.element("#lock").getDomAttribute("data-tone")).isEmpty();
+            reload();
+        }
     }
 
     @Test
