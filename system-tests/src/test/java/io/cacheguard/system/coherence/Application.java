@@ -3,6 +3,7 @@ package io.cacheguard.system.coherence;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cacheguard.adapters.jpa.JpaLoader;
+import io.cacheguard.application.CacheDefinition;
 import io.cacheguard.application.CacheGuards;
 import io.cacheguard.domain.CacheGuard;
 import io.cacheguard.domain.Loader;
@@ -84,9 +85,11 @@ final class Application implements AutoCloseable {
                 ? JpaLoader.of(context.getBean(EntityManagerFactory.class), Item.class, Long.class, item -> item.name)
                 : id -> sql.queryForList("select name from item where id = ?", String.class, id).stream()
                         .findFirst();
-        names = context.getBean(CacheGuards.class)
-                .define("names", Long.class, String.class)
-                .build(loader);
+        names = define("names").build(loader);
+    }
+
+    CacheDefinition<Long, String> define(String cache) {
+        return context.getBean(CacheGuards.class).define(cache, Long.class, String.class);
     }
 
     TransactionTemplate transaction() {

@@ -2,9 +2,12 @@ package io.cacheguard.system.coherence;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.cacheguard.adapters.jpa.JpaWrites;
+import io.cacheguard.domain.CacheGuard;
 import io.cacheguard.domain.Source;
 import io.cacheguard.system.Patience;
 import jakarta.persistence.EntityManager;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 
@@ -59,6 +62,20 @@ final class JpaInvalidationTest extends InvalidationContract {
 
         assertThat(b.names.get(id)).isEmpty();
         assertThat(a.names.get(id)).isEmpty();
+    }
+
+    @Test
+    void aCacheWithALoaderOfItsOwnHearsOfWritesFromTheSourceThatItNames() {
+        long id = cachedItem();
+        CacheGuard<Long, String> own = a.define("own")
+                .invalidatedBy(JpaWrites.of(a.entities().getEntityManagerFactory(), Item.class, Long.class))
+                .build(key ->
+                        Optional.of(a.sql.queryForObject("select name from item where id = ?", String.class, key)));
+        Patience.soon().until(() -> own.answer(id).source() == Source.NEAR);
+
+        commit(entities -> entities.find(Item.class, id).name = "new");
+
+        assertThat(own.get(id)).contains("new");
     }
 
     @Test
