@@ -5,6 +5,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import com.google.common.base.Splitter;
 import com.google.common.collect.Lists;
 import io.cacheguard.benchmarks.contender.Contender;
+import io.cacheguard.benchmarks.contender.Shop;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.EnumSet;
@@ -110,7 +111,8 @@ record Options(List<Row> rows, Set<Contender> contenders, Pace pace, int valueBy
 
     private static int bytes(String size) {
         long bytes = DataSize.parse(size.toUpperCase(Locale.ROOT)).toBytes();
-        checkArgument(bytes >= 100 && bytes <= 1 << 20, "--value-size must be from 100B to 1MB, but is '%s'.", size);
+        checkArgument(
+                bytes >= 100 && bytes <= Shop.MAX_BYTES, "--value-size must be from 100B to 1MB, but is '%s'.", size);
         return (int) bytes;
     }
 }
