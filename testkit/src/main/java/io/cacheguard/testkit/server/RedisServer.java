@@ -3,11 +3,13 @@ package io.cacheguard.testkit.server;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 
 /** A throwaway Redis on 127.0.0.1, from the installed {@code redis-server}. It saves nothing unless told to. */
 public final class RedisServer implements AutoCloseable {
 
     private static final int CLUSTER_BUS_OFFSET = 10_000;
+    private static final Pattern DROPPED = Pattern.compile("Error: (Server closed the connection|Connection reset)");
 
     private final int port;
     private final List<String> arguments;
@@ -58,7 +60,10 @@ public final class RedisServer implements AutoCloseable {
         return Map.of("spring.data.redis.host", "127.0.0.1", "spring.data.redis.port", "" + port);
     }
 
-    /** Returns what {@code redis-cli} prints for the arguments, signed in if the server has a {@code --requirepass}. */
+    /**
+     * Returns what {@code redis-cli} prints for the arguments, signed in if the server has a {@code --requirepass}. If the
+     * server drops the connection, as it does all whenever a sentinel changes its role, the command is sent again.
+     */
     public String command(String... args) {
         List<String> command = commandLine("redis-cli", "-h", "127.0.0.1", "-p", "" + port);
         command.addAll(List.of(args));
@@ -68,7 +73,7 @@ public final class RedisServer implements AutoCloseable {
         if (password >= 0) {
             cli.environment().put("REDISCLI_AUTH", arguments.get(password + 1));
         }
-        return Programs.run(cli);
+        return Waiting.through(failure -> DROPPED.matcher(failure.toString()).find(), () -> Programs.run(cli));
     }
 
     /** Returns one field of {@code INFO}, such as {@code role}, or nothing if there is none. */

@@ -18,6 +18,7 @@ import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
 class ServersTest {
@@ -34,6 +35,20 @@ class ServersTest {
             redis.restart();
 
             assertThat(redis.command("GET", "k")).isEqualTo("saved");
+        }
+    }
+
+    @Test
+    void aCommandOutlastsTheClientKillOfAFailover() {
+        try (RedisServer redis = RedisServer.start()) {
+            CompletableFuture<String> popped =
+                    CompletableFuture.supplyAsync(() -> redis.command("BLPOP", "list", "30"));
+            await().until(() -> redis.info("blocked_clients").equals("1"));
+
+            assertThat(redis.command("CLIENT", "KILL", "TYPE", "normal")).isEqualTo("1");
+            redis.command("RPUSH", "list", "item");
+
+            assertThat(popped.join()).endsWith("item");
         }
     }
 
