@@ -1,6 +1,7 @@
 package io.cacheguard.testkit.server;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.CompletableFuture.delayedExecutor;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.io.File;
@@ -12,13 +13,14 @@ import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.Executor;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds installed programs, and runs those that end by themselves. */
 final class Programs {
 
-    private static final int TIME_LIMIT_SECONDS = 60;
+    private static final Executor TOO_LATE = delayedExecutor(60, SECONDS, Runnable::run);
 
     private Programs() {}
 
@@ -55,13 +57,15 @@ final class Programs {
             Process process = command.redirectErrorStream(true).start();
             process.getOutputStream().close();
             // The handle kills without closing the stream that is being read.
-            var exit = process.onExit().orTimeout(TIME_LIMIT_SECONDS, SECONDS).exceptionally(late -> {
-                process.toHandle().destroyForcibly();
-                return process.onExit().join();
+            TOO_LATE.execute(() -> {
+                if (process.isAlive()) {
+                    process.toHandle().destroyForcibly();
+                }
             });
             try (InputStream printed = process.getInputStream()) {
                 String output = new String(printed.readAllBytes(), UTF_8).strip();
-                if (exit.join().exitValue() != 0) {
+                // Not onExit(), which needs the common pool. A caller may be blocking that pool's only thread.
+                if (process.waitFor() != 0) {
                     throw new IllegalStateException("%.300s ended with status %d:%n%s"
                             .formatted(command.command(), process.exitValue(), output));
                 }
@@ -69,6 +73,10 @@ final class Programs {
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new IllegalStateException(
+                    "Interrupted while running " + command.command().get(0), e);
         }
     }
 }
