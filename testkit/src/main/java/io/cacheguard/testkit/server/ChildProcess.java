@@ -114,7 +114,7 @@ public final class ChildProcess implements AutoCloseable {
         List<ProcessHandle> descendants = process.descendants().toList();
         process.destroyForcibly();
         descendants.forEach(ProcessHandle::destroyForcibly);
-        process.onExit().orTimeout(STOP_LIMIT_SECONDS, SECONDS).join();
+        Programs.exitOf(process).orTimeout(STOP_LIMIT_SECONDS, SECONDS).join();
     }
 
     /** Kills the process if it is alive, starts the same command in the same directory, and waits until it is ready. */
@@ -147,7 +147,7 @@ public final class ChildProcess implements AutoCloseable {
     void stop() {
         try {
             signal(closingSignal);
-            process.onExit()
+            Programs.exitOf(process)
                     .completeOnTimeout(process, STOP_LIMIT_SECONDS, SECONDS)
                     .join();
         } catch (IllegalStateException alreadyEnded) {

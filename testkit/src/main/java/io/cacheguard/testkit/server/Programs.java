@@ -1,7 +1,6 @@
 package io.cacheguard.testkit.server;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.concurrent.CompletableFuture.delayedExecutor;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.io.File;
@@ -13,14 +12,14 @@ import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.Executor;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds installed programs, and runs those that end by themselves. */
 final class Programs {
 
-    private static final Executor TOO_LATE = delayedExecutor(60, SECONDS, Runnable::run);
+    private static final int TIME_LIMIT_SECONDS = 60;
 
     private Programs() {}
 
@@ -57,15 +56,13 @@ final class Programs {
             Process process = command.redirectErrorStream(true).start();
             process.getOutputStream().close();
             // The handle kills without closing the stream that is being read.
-            TOO_LATE.execute(() -> {
-                if (process.isAlive()) {
-                    process.toHandle().destroyForcibly();
-                }
+            var exit = exitOf(process).orTimeout(TIME_LIMIT_SECONDS, SECONDS).exceptionally(late -> {
+                process.toHandle().destroyForcibly();
+                return exitOf(process).join();
             });
             try (InputStream printed = process.getInputStream()) {
                 String output = new String(printed.readAllBytes(), UTF_8).strip();
-                // Not onExit(), which needs the common pool. A caller may be blocking that pool's only thread.
-                if (process.waitFor() != 0) {
+                if (exit.join().exitValue() != 0) {
                     throw new IllegalStateException("%.300s ended with status %d:%n%s"
                             .formatted(command.command(), process.exitValue(), output));
                 }
@@ -73,10 +70,24 @@ final class Programs {
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new IllegalStateException(
-                    "Interrupted while running " + command.command().get(0), e);
         }
+    }
+
+    /** Like {@link Process#onExit}, but without the common pool, whose only thread a test may be blocking. */
+    static CompletableFuture<Process> exitOf(Process process) {
+        CompletableFuture<Process> exit = new CompletableFuture<>();
+        Thread waiter = new Thread(
+                () -> {
+                    try {
+                        process.waitFor();
+                        exit.complete(process);
+                    } catch (InterruptedException e) {
+                        exit.completeExceptionally(e);
+                    }
+                },
+                "exit-of-" + process.pid());
+        waiter.setDaemon(true);
+        waiter.start();
+        return exit;
     }
 }
