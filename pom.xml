@@ -35,7 +35,7 @@
 
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
-    <maven.compiler.release>17</maven.compiler.release>
+    <maven.compiler.release>25</maven.compiler.release>
     <maven.compiler.parameters>true</maven.compiler.parameters>
 
     <!-- A library module has a name of its own; the other modules are unpublished. -->
@@ -48,7 +48,7 @@
     <!-- A test JVM ends before the optimising compiler or a concurrent collector has repaid the core that it takes. -->
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
 
-    <spring-boot.version>4.2.0</spring-boot.version>
+    <spring-boot.version>4.2.1</spring-boot.version>
     <archunit.version>1.5.1</archunit.version>
     <curator.version>5.9.0</curator.version>
     <guava.version>33.8.0-jre</guava.version>
@@ -57,12 +57,11 @@
     <objenesis.version>3.6</objenesis.version>
     <redisson.version>4.8.0</redisson.version>
     <resilience4j.version>2.4.0</resilience4j.version>
-    <springdoc.version>3.2.0</springdoc.version>
+    <springdoc.version>3.3.1</springdoc.version>
     <uplot.version>1.6.30</uplot.version>
-    <zookeeper.version>3.9.6</zookeeper.version>
+    <zookeeper.version>3.10.0</zookeeper.version>
 
-    <!-- The last Error Prone that runs on JDK 17. -->
-    <error-prone.version>2.42.0</error-prone.version>
+    <error-prone.version>2.54.0</error-prone.version>
     <nullaway.version>0.14.4</nullaway.version>
     <palantir-java-format.version>2.103.0</palantir-java-format.version>
     <error-prone>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated-.* -XepDisableWarningsInGeneratedCode -XepOpt:NullAway:OnlyNullMarked=true</error-prone>
@@ -188,7 +187,7 @@
         </plugin>
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
-          <version>3.6.1</version>
+          <version>3.7.0</version>
           <configuration>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
             <properties>
@@ -205,6 +204,27 @@
     </pluginManagement>
 
     <plugins>
+      <plugin>
+        <artifactId>maven-enforcer-plugin</artifactId>
+        <version>3.8.0</version>
+        <executions>
+          <execution>
+            <goals>
+              <goal>enforce</goal>
+            </goals>
+            <configuration>
+              <rules>
+                <requireJavaVersion>
+                  <version>25</version>
+                </requireJavaVersion>
+                <requireMavenVersion>
+                  <version>3.10</version>
+                </requireMavenVersion>
+              </rules>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
         <version>3.16.0</version>
@@ -225,7 +245,6 @@
           <compilerArgs>
             <arg>-Xlint:deprecation,unchecked,rawtypes</arg>
             <arg>-XDcompilePolicy=simple</arg>
-            <arg>-XDaddTypeAnnotationsToSymbol=true</arg>
             <arg>--should-stop=ifError=FLOW</arg>
           </compilerArgs>
         </configuration>
@@ -251,7 +270,7 @@
       <plugin>
         <groupId>com.diffplug.spotless</groupId>
         <artifactId>spotless-maven-plugin</artifactId>
-        <version>3.11.0</version>
+        <version>3.12.0</version>
         <configuration>
           <java>
             <palantirJavaFormat>
@@ -271,7 +290,7 @@
         <plugins>
           <plugin>
             <artifactId>maven-source-plugin</artifactId>
-            <version>3.4.0</version>
+            <version>3.5.0</version>
             <executions>
               <execution>
                 <goals>

@@ -26,8 +26,24 @@ have() {
 }
 
 require_build_tools() {
-  have "$java" || fail "There is no $java. Install a JDK, 17 or newer, or correct JAVA_HOME."
-  have mvn || fail "There is no mvn on the PATH. Install Maven, 3.8 or newer."
+  have "$java" || fail "There is no $java. Install a JDK, 25 or newer, or correct JAVA_HOME."
+  have mvn || fail "There is no mvn on the PATH. Install Maven, 3.10 or newer."
+
+  local version
+  version=$("$java" -version 2>&1 | sed -n 's/^[a-z]* version "\([^"]*\)".*/\1/p')
+  is_at_least "$version" 25 0 ||
+    fail "The version of $java is ${version:-unknown}. Install a JDK, 25 or newer, or correct JAVA_HOME."
+  version=$(mvn -B --version 2>&1 | sed -n 's/.*Apache Maven \([0-9][0-9.]*\).*/\1/p')
+  is_at_least "$version" 3 10 ||
+    fail "The version of the mvn on the PATH is ${version:-unknown}. Install Maven, 3.10 or newer."
+}
+
+# is_at_least VERSION MAJOR MINOR
+is_at_least() {
+  local numbers='^([0-9]+)(\.([0-9]+))?'
+  [[ $1 =~ $numbers ]] || return 1
+  local major=${BASH_REMATCH[1]} minor=${BASH_REMATCH[3]:-0}
+  ((major > $2 || (major == $2 && minor >= $3)))
 }
 
 have_redis() {

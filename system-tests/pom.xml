@@ -115,7 +115,7 @@
       <!-- The *IT classes need the packaged service, so they run under `mvn verify`. -->
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
-        <version>3.6.1</version>
+        <version>3.7.0</version>
         <configuration>
           <redirectTestOutputToFile>true</redirectTestOutputToFile>
           <properties>

@@ -48,13 +48,13 @@
     <dependency>
       <groupId>io.dropwizard.metrics</groupId>
       <artifactId>metrics-core</artifactId>
-      <version>4.2.37</version>
+      <version>4.2.40</version>
       <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>org.xerial.snappy</groupId>
       <artifactId>snappy-java</artifactId>
-      <version>1.1.10.8</version>
+      <version>1.1.10.13</version>
       <scope>runtime</scope>
     </dependency>
     <dependency>

@@ -81,7 +81,7 @@ final class Admission {
 
     private void end(Consumer<CircuitBreaker> report) {
         if (!over.getAndSet(true)) {
-            limit.breaker.filter(unused -> breakerAsked).ifPresent(report);
+            limit.breaker.filter(_ -> breakerAsked).ifPresent(report);
             verdict.cancel(false);
             ended.complete(null);
         }

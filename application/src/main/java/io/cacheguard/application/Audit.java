@@ -96,7 +96,7 @@ final class Audit<K, V> {
         Lookup<K, V> cached = new Lookup<>(key, id, new Step.Look(), Lookup.Refresh.NEVER_LOAD);
         Lookup<K, V> origin = new Lookup<>(key, id, new Step.LoadAlone(), Lookup.Refresh.ALWAYS);
         return Drivers.on(strand, guard.backgroundRead(List.of(cached, origin), loader))
-                .thenApply(unused -> new Sides<>(
+                .thenApply(_ -> new Sides<>(
                         requireNonNull(cached.answer).value(),
                         requireNonNull(origin.answer).value()));
     }

@@ -115,7 +115,7 @@ final class Breaker {
         Scheduler.Timer timer = reply.isDone()
                 ? () -> {}
                 : limit.set(() -> {
-                    boolean unused = end.test(null, timedOut(limit.length));
+                    var _ = end.test(null, timedOut(limit.length));
                 });
         Stages.whenDone(reply, (value, failure) -> {
             timer.cancel();

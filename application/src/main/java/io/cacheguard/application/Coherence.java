@@ -95,7 +95,7 @@ final class Coherence implements RosterListener {
         CompletableFuture<Void> over = new CompletableFuture<>();
         Scheduler.Timer limit = time.after(timeout, () -> over.complete(null));
         CompletionStage<Void> leased = lease.holds(now) ? completedFuture(null) : lease.renew();
-        Stages.always(leased.thenCompose(unused -> relay == null || lease.failing() ? leased : relay.keepUp()), () -> {
+        Stages.always(leased.thenCompose(_ -> relay == null || lease.failing() ? leased : relay.keepUp()), () -> {
             limit.cancel();
             over.complete(null);
         });

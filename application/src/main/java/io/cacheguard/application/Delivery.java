@@ -45,10 +45,10 @@ record Delivery(CacheStore store, Roster roster, LocalState state, Acknowledgeme
         for (Invalidation invalidation : invalidations) {
             String cache = invalidation.cache();
             if (invalidation.all()) {
-                last = last.thenCompose(unused -> announce(new Notice(cache, List.of())));
+                last = last.thenCompose(_ -> announce(new Notice(cache, List.of())));
             }
             for (List<String> part : Lists.partition(invalidation.keys(), KEYS_PER_NOTICE)) {
-                last = last.thenCompose(unused -> invalidate(cache, part, marks));
+                last = last.thenCompose(_ -> invalidate(cache, part, marks));
             }
         }
         return last.thenApply(announced -> new Receipt(announced, marks));
@@ -89,7 +89,7 @@ record Delivery(CacheStore store, Roster roster, LocalState state, Acknowledgeme
     private CompletionStage<Invalidator.Result> stepByStep(List<CacheKey> keys, Notice notice) {
         return roster.mark(notice.keys())
                 .thenCompose(markings -> store.revoke(keys)
-                        .handle((unused, failure) -> failure == null ? notice : new Notice(notice.cache(), List.of()))
+                        .handle((_, failure) -> failure == null ? notice : new Notice(notice.cache(), List.of()))
                         .thenCompose(told -> roster.announce(List.of(told)))
                         .thenApply(replies -> new Invalidator.Result(markings, replies.get(0))));
     }

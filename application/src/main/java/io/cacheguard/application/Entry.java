@@ -73,12 +73,12 @@ final class Entry {
         for (int start = 0; start < stored.length; ) {
             int room = stored.length - start - HEADER_BYTES;
             if (room < 0 || stored[start] != VERSION) {
-                return List.of();
+                return new ArrayList<>(0);
             }
             int declared = all.getInt(start + LENGTH);
             int length = Math.max(0, declared);
             if (declared < ABSENT || length > room) {
-                return List.of();
+                return new ArrayList<>(0);
             }
             entries.add(new Entry(all.slice(start, HEADER_BYTES + length)));
             start += HEADER_BYTES + length;

@@ -201,7 +201,7 @@ final class Guard<K, V> implements CacheGuard<K, V> {
         return (here
                         ? Drivers.onThisThreadThen(strand, read(List.of(lookup), loader, null))
                         : Drivers.on(strand, new Read<>(this, loader, readerElsewhere(false), List.of(lookup))))
-                .thenApply(unused -> Optional.ofNullable(lookup.answer));
+                .thenApply(_ -> Optional.ofNullable(lookup.answer));
     }
 
     @Nullable

@@ -59,7 +59,7 @@ final class Invalidations {
         return attempt.handle((receipt, failure) -> (failure == null
                                 ? conclude(invalidations, rows, receipt, announced)
                                 : defer(invalidations, rows))
-                        .whenComplete((unused, ignored) -> report(invalidations, failure == null, start)))
+                        .whenComplete((_, ignored) -> report(invalidations, failure == null, start)))
                 .thenCompose(concluded -> concluded);
     }
 

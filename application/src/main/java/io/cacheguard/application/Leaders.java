@@ -204,7 +204,7 @@ final class Leaders<K, V> {
         node.events.publish(new CacheEvent.LockContended(spec.name()));
         flight.onRetire(node.time.after(LOOK_AGAIN_AFTER, () -> flight.end(Outcome.Empty.LOOK_AGAIN))::cancel);
         Stages.whenDone(
-                flight.signalled.thenCompose(unused -> trust.vouchFor(node.store.read(List.of(flight.key)))),
+                flight.signalled.thenCompose(_ -> trust.vouchFor(node.store.read(List.of(flight.key)))),
                 (stored, storeFailure) -> flight.end(
                         outcome(storeFailure == null ? appraisal.fresh(stored.get(0), trust) : Optional.empty())));
         leader.follow(flight);

@@ -133,7 +133,7 @@ final class Lease {
             return completedFuture(null);
         }
         CompletionStage<?> reachable = failing ? roster.renew(Duration.ZERO, Position.NONE) : completedFuture(null);
-        return reachable.thenCompose(unused -> extend()).whenComplete((unused, failure) -> {
+        return reachable.thenCompose(_ -> extend()).whenComplete((_, failure) -> {
             failing = failure != null;
             afterRenewal.run();
         });

@@ -115,7 +115,7 @@ final class Pins<K, V> {
                     turn.set(granted.get(name));
                     return granted.isEmpty()
                             ? CompletableFuture.<Void>completedFuture(null)
-                            : refreshUnlessDone(keys).whenComplete((unused, failure) -> endTurn());
+                            : refreshUnlessDone(keys).whenComplete((_, failure) -> endTurn());
                 })
                 .thenCompose(round -> round);
     }
@@ -133,7 +133,7 @@ final class Pins<K, V> {
                 .thenCompose(claimed -> claimed.get(0)
                         .ticket()
                         .map(ticket ->
-                                inBatches("refreshed", keys, this::refresh).thenCompose(unused -> markDone(ticket)))
+                                inBatches("refreshed", keys, this::refresh).thenCompose(_ -> markDone(ticket)))
                         .orElseGet(() -> completedFuture(null)));
     }
 
@@ -148,7 +148,7 @@ final class Pins<K, V> {
         CompletionStage<Void> loaded =
                 guard.readInBackground(batch, guard.spec.origin().loader(), Lookup.Refresh.ALWAYS);
         return loaded.exceptionally(reportedBelow -> null)
-                .thenCompose(unused -> sleeper.sleep(Collections.max(List.of(MIN_REST, node.time.since(start)))))
+                .thenCompose(_ -> sleeper.sleep(Collections.max(List.of(MIN_REST, node.time.since(start)))))
                 .thenCompose(rested -> node.coherence.roster.announce(List.of(replaced)))
                 .thenCompose(announced -> loaded);
     }
@@ -167,7 +167,7 @@ final class Pins<K, V> {
         AtomicBoolean failed = new AtomicBoolean();
         CompletionStage<Void> last = completedFuture(null);
         for (List<K> batch : Lists.partition(keys, BATCH)) {
-            last = last.thenCompose(unused -> action.apply(batch))
+            last = last.thenCompose(_ -> action.apply(batch))
                     .exceptionallyCompose(failure ->
                             failed.getAndSet(true) ? completedFuture(null) : logged(done, failedFuture(failure)));
         }

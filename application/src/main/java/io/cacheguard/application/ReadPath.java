@@ -40,8 +40,8 @@ record ReadPath<K, V>(
     CompletionStage<?> look(List<Lookup<K, V>> lookups, Reader reader, DataAge data, Reach reach) {
         CompletionStage<Void> asked = node.coherence.trusted(node.time.now())
                 ? ask(lookups, reader, data, reach)
-                : node.coherence.regainTrust().thenCompose(unused -> ask(lookups, reader, data, reach));
-        return asked.handle((unused, storeFailure) -> board(
+                : node.coherence.regainTrust().thenCompose(_ -> ask(lookups, reader, data, reach));
+        return asked.handle((_, storeFailure) -> board(
                         where(lookups, lookup -> lookup.unsettled() && (lookup.refreshing || reach != Reach.ENTRIES)),
                         reader,
                         data,
@@ -93,7 +93,7 @@ record ReadPath<K, V>(
         }
         boolean sureToLead = reader.writing() == null && !needsMarks(data);
         return claim(lookups, trust, sureToLead ? leaders.headStart(trust) : Optional.empty())
-                .thenCompose(unused -> checkMarks(where(lookups, Lookup::unsettled), data, trust));
+                .thenCompose(_ -> checkMarks(where(lookups, Lookup::unsettled), data, trust));
     }
 
     private void offer(Lookup<K, V> lookup, Optional<byte[]> stored) {

@@ -56,7 +56,7 @@ final class Relay {
 
     /** Stamps, then relays. For a node that has just heard from the store. */
     CompletionStage<Void> keepUp() {
-        return stamp.renewIfDue().thenCompose(unused -> relaying.join());
+        return stamp.renewIfDue().thenCompose(_ -> relaying.join());
     }
 
     /** Keeps the outbox small while nobody relays. For a node that cannot reach the store. */
@@ -115,7 +115,7 @@ final class Relay {
                                     stamp.drained(series);
                                 }
                             }))
-                    .thenCompose(unused -> more && !due.isEmpty() ? relayOnce() : completedFuture(null));
+                    .thenCompose(_ -> more && !due.isEmpty() ? relayOnce() : completedFuture(null));
         });
     }
 
@@ -132,7 +132,7 @@ final class Relay {
                 .thenCompose(receipt -> delivery.acknowledged(receipt, false)
                         .thenRun(appliedHere)
                         .runAfterBoth(delivery.acknowledged(receipt, true), () -> {}))
-                .thenCompose(unused -> stamp.excusing(() -> outbox.remove(rows.keySet())))
+                .thenCompose(_ -> stamp.excusing(() -> outbox.remove(rows.keySet())))
                 .thenRun(() -> events.publish(new CacheEvent.Relayed(rows.size())));
     }
 
@@ -146,7 +146,7 @@ final class Relay {
                                         ? completedFuture(null)
                                         : outbox.add(clears(rows))
                                                 .thenCompose(added -> outbox.remove(rows.keySet()))
-                                                .thenCompose(unused -> compactOnce())));
+                                                .thenCompose(_ -> compactOnce())));
     }
 
     private CompletionStage<Map<String, Invalidation>> pending() {

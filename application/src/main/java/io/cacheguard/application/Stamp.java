@@ -78,7 +78,7 @@ final class Stamp {
     /** Makes a call whose failure excuses this node. One that fails long after its timeout shows a pause here instead. */
     <T> CompletionStage<T> excusing(Supplier<CompletionStage<T>> call) {
         long start = time.now();
-        return call.get().whenComplete((unused, failure) -> {
+        return call.get().whenComplete((_, failure) -> {
             if (failure != null && time.since(start).compareTo(excuseLimit) <= 0) {
                 excusedUntil = time.now() + excuseLength.toNanos();
             }

@@ -33,7 +33,7 @@ record Time(Ticker ticker, Scheduler scheduler, Runnable shutdown) {
         return new Time(Ticker.system(), (delay, task) -> schedule(thread, delay, task), () -> {
             thread.shutdown();
             // Timers that are still due after that run all the same.
-            boolean unused = Uninterruptibles.awaitTerminationUninterruptibly(thread, SHUTDOWN_LIMIT);
+            var _ = Uninterruptibles.awaitTerminationUninterruptibly(thread, SHUTDOWN_LIMIT);
         });
     }
 

@@ -51,7 +51,7 @@ final class Undelivered {
         }
         return delivery.announce(taken)
                 .thenCompose(receipt -> delivery.acknowledged(receipt, false))
-                .whenComplete((unused, failure) -> {
+                .whenComplete((_, failure) -> {
                     synchronized (this) {
                         if (failure != null) {
                             add(taken);

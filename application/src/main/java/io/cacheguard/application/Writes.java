@@ -34,7 +34,7 @@ final class Writes {
     }
 
     void add(Invalidation invalidation) {
-        Keys keys = caches.computeIfAbsent(invalidation.cache(), unused -> new Keys());
+        Keys keys = caches.computeIfAbsent(invalidation.cache(), _ -> new Keys());
         for (String text : invalidation.keys()) {
             if (keys.all || keys.weight > MAX_WEIGHT) {
                 break;

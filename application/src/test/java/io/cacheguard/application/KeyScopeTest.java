@@ -97,7 +97,7 @@ class KeyScopeTest {
                     .build(BY_TENANT);
             CompletableFuture<Optional<String>> first = new CompletableFuture<>();
             Cluster.TENANT.set("acme");
-            CompletableFuture<?> unused = scoped.answerAsync(1, (AsyncLoader<Integer, String>) key -> first);
+            var _ = scoped.answerAsync(1, (AsyncLoader<Integer, String>) key -> first);
             Thread waiter = Thread.currentThread();
             CompletableFuture<?> ended = CompletableFuture.runAsync(() -> {
                 await().until(() -> waiter.getState() == Thread.State.WAITING);

@@ -70,7 +70,7 @@ class NearCacheTest {
     @Test
     void copiesStayWithinTheirBound() {
         Guard<Integer, String> rows = cluster.node().rows(definition -> definition.nearBytes(100_000));
-        IntStream.range(0, 1000).forEach(key -> rows.get(key, unused -> Optional.of("v".repeat(1000))));
+        IntStream.range(0, 1000).forEach(key -> rows.get(key, _ -> Optional.of("v".repeat(1000))));
 
         assertThat(IntStream.range(0, 1000)
                         .filter(key -> rows.near.get(key) != null)

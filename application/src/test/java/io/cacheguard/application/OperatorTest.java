@@ -89,7 +89,7 @@ class OperatorTest {
     void aRaisedLimitLetsWaitingLoadsRunAndALoweredOneHoldsThemBack() {
         admin(b).change(set -> new Switches(null, null, 1));
         Map<Integer, CompletableFuture<Optional<String>>> running = new HashMap<>();
-        AsyncLoader<Integer, String> loader = key -> running.computeIfAbsent(key, unused -> new CompletableFuture<>());
+        AsyncLoader<Integer, String> loader = key -> running.computeIfAbsent(key, _ -> new CompletableFuture<>());
         List<CompletableFuture<?>> reads = IntStream.range(0, 4)
                 .<CompletableFuture<?>>mapToObj(key -> onA.answerAsync(key, loader))
                 .toList();

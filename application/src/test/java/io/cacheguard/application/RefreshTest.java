@@ -93,7 +93,7 @@ class RefreshTest {
         CompletableFuture<Optional<String>> busy = new CompletableFuture<>();
         rows.get(1);
         cluster.clock.advance(TTL.minusMillis(2));
-        CompletableFuture<?> unused = rows.answerAsync(2, (AsyncLoader<Integer, String>) key -> busy);
+        var _ = rows.answerAsync(2, (AsyncLoader<Integer, String>) key -> busy);
         cluster.settle();
         List<CompletableFuture<Answer<String>>> reads =
                 Stream.generate(() -> rows.answerAsync(1)).limit(20).toList();

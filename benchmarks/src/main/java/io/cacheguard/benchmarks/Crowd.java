@@ -14,12 +14,9 @@ import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.IntStream;
-import org.springframework.core.task.VirtualThreadTaskExecutor;
 
 /** Threads that start their work at the same moment. */
 final class Crowd implements AutoCloseable {
-
-    static final boolean HAS_VIRTUAL_THREADS = Runtime.version().feature() >= 21;
 
     private static final Duration LIMIT = Duration.ofMinutes(2);
 
@@ -57,7 +54,7 @@ final class Crowd implements AutoCloseable {
     }
 
     static Crowd virtual(int size) {
-        return new Crowd(size, new VirtualThreadTaskExecutor("caller-").getVirtualThreadFactory());
+        return new Crowd(size, Thread.ofVirtual().name("caller-", 0).factory());
     }
 
     static String describe(int size) {

@@ -55,8 +55,7 @@ final class Invalidation implements Row {
                 run.lineup(contenders, nodes, run.scene(id -> Objects.requireNonNull(rows.get(id))))) {
             Lineup.Turn<Fleet, Long> turn = fleet -> {
                 long id = contenders.indexOf(fleet.contender);
-                return write(
-                        fleet, nodes, rows.computeIfAbsent(id, unused -> Shop.of(id, run.options.valueBytes())), rows);
+                return write(fleet, nodes, rows.computeIfAbsent(id, _ -> Shop.of(id, run.options.valueBytes())), rows);
             };
             // The first write waits until the new roster is a lease old, so no later one has to.
             lineup.rounds("Invalidation: warming up", rounds, turn);

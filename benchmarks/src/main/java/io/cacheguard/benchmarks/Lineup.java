@@ -50,7 +50,7 @@ final class Lineup<T> implements AutoCloseable {
         for (int round = 0; round < rounds; round++) {
             Collections.shuffle(queue, order);
             for (Map.Entry<Contender, T> entrant : queue) {
-                results.computeIfAbsent(entrant.getKey(), unused -> new ArrayList<>())
+                results.computeIfAbsent(entrant.getKey(), _ -> new ArrayList<>())
                         .add(turn.take(entrant.getValue()));
             }
         }

@@ -38,7 +38,7 @@ record Options(List<Row> rows, Set<Contender> contenders, Pace pace, int valueBy
             The rows of 'tuned', which run if none is named, and their contenders:
             %s
 
-            The rows of 'untuned', with virtual-threads from JDK 21:
+            The rows of 'untuned':
             %s
 
             The row 'guide' counts the origin's load as protections are added.""".formatted(list(Rows.TUNED), list(Rows.UNTUNED));

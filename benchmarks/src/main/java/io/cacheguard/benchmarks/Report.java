@@ -1,6 +1,7 @@
 package io.cacheguard.benchmarks;
 
 import com.google.common.collect.Maps;
+import com.google.errorprone.annotations.FormatMethod;
 import io.cacheguard.benchmarks.contender.Contender;
 import java.io.PrintStream;
 import java.util.ArrayList;
@@ -64,6 +65,7 @@ final class Report {
                 verdicts);
     }
 
+    @FormatMethod
     static String format(String format, Object... figures) {
         return String.format(Locale.ROOT, format, figures);
     }
@@ -75,8 +77,9 @@ final class Report {
                 Maps.filterKeys(figures, Contender::isPeer).entrySet().stream().max(Map.Entry.comparingByValue(better));
         List<String> line = List.of(
                 work,
-                ours.map(figure -> format(format, figure)).orElse(""),
-                best.map(peer -> format(format, peer.getValue())).orElse(""),
+                ours.map(figure -> String.format(Locale.ROOT, format, figure)).orElse(""),
+                best.map(peer -> String.format(Locale.ROOT, format, peer.getValue()))
+                        .orElse(""),
                 best.map(peer -> peer.getKey().title()).orElse(""),
                 ours.flatMap(figure -> best.map(peer -> format("%.2f", figure / peer.getValue())))
                         .orElse(""));

@@ -10,7 +10,6 @@ import io.cacheguard.benchmarks.contender.Contender;
 import io.cacheguard.benchmarks.contender.KeyShape;
 import java.util.Collection;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -168,16 +167,10 @@ final class Rows {
                             List.of(Contender.CACHEGUARD_REMOTE, Contender.RECIPE, Contender.JETCACHE_REMOTE),
                             1,
                             hits(KeyShape.NUMBER, Access.UNIFORM, Step.ASYNC_READS))))
-            .putAll(
-                    Crowd.HAS_VIRTUAL_THREADS
-                            ? Map.of(
-                                    "virtual-threads",
-                                    new Variations(new Variation(
-                                            "Redis hit, 1,000 virtual threads",
-                                            REMOTE,
-                                            () -> Crowd.virtual(1000),
-                                            Rows::hits)))
-                            : Map.of())
+            .put(
+                    "virtual-threads",
+                    new Variations(new Variation(
+                            "Redis hit, 1,000 virtual threads", REMOTE, () -> Crowd.virtual(1000), Rows::hits)))
             .put("nodes", new Nodes())
             .put("growth", new Growth())
             .put("entry-size", new EntrySize())

@@ -32,7 +32,7 @@ final class Stampede implements Row {
 
     record Result(double loads, double commandsSent, double commandsRun, Histogram callNanos) {
 
-        static Result of(List<Round> rounds, List<Count> counts) {
+        private static Result of(List<Round> rounds, List<Count> counts) {
             Histogram calls = new Histogram(3);
             rounds.forEach(round -> round.callNanos().forEach(calls::recordValue));
             return new Result(

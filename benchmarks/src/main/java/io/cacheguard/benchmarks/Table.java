@@ -4,6 +4,7 @@ import io.cacheguard.benchmarks.contender.Contender;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.OptionalDouble;
 import java.util.function.Function;
@@ -30,7 +31,7 @@ final class Table<R> {
 
     Table<R> column(String heading, String format, ToDoubleFunction<R> figure) {
         headings.add(heading);
-        cells.add(result -> Report.format(format, figure.applyAsDouble(result)));
+        cells.add(result -> String.format(Locale.ROOT, format, figure.applyAsDouble(result)));
         lastColumn = figure;
         return this;
     }

@@ -100,8 +100,9 @@ final class OutboxTables {
 
     private boolean extendStamp(long micros) {
         String update =
-                "update cacheguard_stamp set lasts_until = greatest(lasts_until, %s + :micros) where namespace = :namespace";
-        return sql(update.formatted(dialect.now)).param("micros", micros).update() > 0;
+                "update cacheguard_stamp set lasts_until = greatest(lasts_until, %s + :micros) where namespace = :namespace"
+                        .formatted(dialect.now);
+        return sql(update).param("micros", micros).update() > 0;
     }
 
     private Set<String> committed(List<String> ids) {

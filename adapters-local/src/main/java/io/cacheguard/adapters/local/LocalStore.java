@@ -111,7 +111,7 @@ public final class LocalStore implements CacheStore {
 
     private boolean spend(CacheKey key, Ticket ticket, UnaryOperator<Slot> change) {
         AtomicBoolean spent = new AtomicBoolean();
-        slots.asMap().computeIfPresent(key, (unused, slot) -> {
+        slots.asMap().computeIfPresent(key, (_, slot) -> {
             spent.set(slot.ticketAt(now()).equals(Optional.of(ticket)));
             return spent.get() ? change.apply(slot) : slot;
         });

@@ -10,7 +10,7 @@ class LocalLocksTest extends LockProviderContract {
 
     @Override
     protected LocalLocks open(String namespace) {
-        return processes.computeIfAbsent(namespace, unused -> new LocalLocks());
+        return processes.computeIfAbsent(namespace, _ -> new LocalLocks());
     }
 
     @Override

@@ -11,6 +11,6 @@ class LocalRosterTest extends RosterContract {
 
     @Override
     protected CacheStore open(String namespace) {
-        return processes.computeIfAbsent(namespace, unused -> new LocalStore());
+        return processes.computeIfAbsent(namespace, _ -> new LocalStore());
     }
 }

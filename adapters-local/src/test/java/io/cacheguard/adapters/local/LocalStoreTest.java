@@ -18,7 +18,7 @@ class LocalStoreTest extends CacheStoreContract {
 
     @Override
     protected CacheStore open(String namespace) {
-        return processes.computeIfAbsent(namespace, unused -> new LocalStore());
+        return processes.computeIfAbsent(namespace, _ -> new LocalStore());
     }
 
     @Test

@@ -78,7 +78,7 @@ final class Lane<T, R> {
         for (List<Call<T, R>> calls = first; !calls.isEmpty(); calls = takeWaiting()) {
             CompletableFuture<?> answered = answer(calls);
             if (!answered.isDone()) {
-                answered.whenComplete((unused, failure) -> drive(takeWaiting()));
+                answered.whenComplete((_, failure) -> drive(takeWaiting()));
                 return;
             }
         }
@@ -140,7 +140,7 @@ final class Lane<T, R> {
                                         .forEach(i -> results.put(part.get(i), replies.get(i))))
                                 .toCompletableFuture())
                         .toArray(CompletableFuture<?>[]::new))
-                .thenApply(unused ->
+                .thenApply(_ ->
                         IntStream.range(0, items.size()).mapToObj(results::get).toList());
     }
 }

@@ -218,7 +218,7 @@ public final class RedisStore implements CacheStore {
     private static CompletionStage<Long> deleteInTurn(RedisClusterAsyncCommands<byte[], byte[]> redis, byte[][] keys) {
         CompletionStage<Long> last = completedFuture(0L);
         for (byte[] key : keys) {
-            last = last.thenCompose(unused -> redis.del(key));
+            last = last.thenCompose(_ -> redis.del(key));
         }
         return last;
     }

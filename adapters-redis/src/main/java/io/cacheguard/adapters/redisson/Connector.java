@@ -67,8 +67,7 @@ final class Connector implements AutoCloseable {
             adopt(Redisson.create(config));
         } catch (RuntimeException e) {
             lastFailure = e;
-            var unused =
-                    background.schedule(() -> attempt(Math.min(2 * pause, LONGEST_PAUSE_MILLIS)), pause, MILLISECONDS);
+            var _ = background.schedule(() -> attempt(Math.min(2 * pause, LONGEST_PAUSE_MILLIS)), pause, MILLISECONDS);
         } finally {
             firstAttempt.complete(null);
         }

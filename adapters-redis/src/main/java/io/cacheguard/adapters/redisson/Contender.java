@@ -57,7 +57,7 @@ final class Contender implements HeldLock {
     /** Gives the lock up unless Redis confirms it in time. The watchdog tells nobody when a renewal fails. */
     void verify(Duration patience) {
         if (won) {
-            var unused = ask(() -> lock.isHeldByThreadAsync(owner))
+            var _ = ask(() -> lock.isHeldByThreadAsync(owner))
                     .completeOnTimeout(false, patience.toMillis(), MILLISECONDS)
                     .whenComplete((held, failure) -> {
                         if (failure != null || !held) {
@@ -82,7 +82,7 @@ final class Contender implements HeldLock {
     public CompletionStage<Void> release() {
         if (leaving.compareAndSet(false, true)) {
             // An unlock stops the watchdog even if it fails.
-            var unused = ask(() -> lock.unlockAsync(owner)).whenComplete((unlocked, failure) -> {
+            var _ = ask(() -> lock.unlockAsync(owner)).whenComplete((unlocked, failure) -> {
                 whenGone.accept(this);
                 if (failure == null || cause(failure) instanceof IllegalMonitorStateException) {
                     released.complete(null);

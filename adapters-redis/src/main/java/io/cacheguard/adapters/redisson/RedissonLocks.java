@@ -142,7 +142,7 @@ public final class RedissonLocks implements LockProvider {
 
     private void lookAfterLocksEvery(Duration period) {
         Duration patience = period.multipliedBy(2);
-        var unused = background.scheduleWithFixedDelay(
+        var _ = background.scheduleWithFixedDelay(
                 () -> {
                     contenders.forEach(contender -> contender.verify(patience));
                     anchorWatchdog();

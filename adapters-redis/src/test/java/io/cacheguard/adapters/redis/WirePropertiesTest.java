@@ -27,8 +27,8 @@ final class WirePropertiesTest {
             String entry = new String(LAYOUT.entry(key), ISO_8859_1);
             String ticket = new String(LAYOUT.ticket(key), ISO_8859_1);
 
-            assertThat(owners.computeIfAbsent(entry, unused -> key)).isEqualTo(key);
-            assertThat(owners.computeIfAbsent(ticket, unused -> key)).isEqualTo(key);
+            assertThat(owners.computeIfAbsent(entry, _ -> key)).isEqualTo(key);
+            assertThat(owners.computeIfAbsent(ticket, _ -> key)).isEqualTo(key);
             assertThat(ticket).isNotEqualTo(entry).startsWith(entry.substring(0, entry.indexOf('}') + 1));
         }
     }

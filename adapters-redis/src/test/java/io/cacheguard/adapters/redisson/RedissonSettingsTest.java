@@ -59,7 +59,7 @@ class RedissonSettingsTest {
     void theMasterIsFoundThroughASentinel() {
         int port = Ports.free();
         try (RedisServer redis = RedisServer.start("--requirepass", "data");
-                ChildProcess unused = sentinel(port, redis)) {
+                var _ = sentinel(port, redis)) {
             var sentinels = new RedisSentinelConfiguration("main", Set.of("127.0.0.1:" + port));
             sentinels.setSentinelPassword("sentinel");
             sentinels.setPassword("data");

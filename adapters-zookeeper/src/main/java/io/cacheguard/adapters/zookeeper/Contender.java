@@ -54,7 +54,7 @@ final class Contender implements HeldLock {
             if (failure != null) {
                 release();
             } else if (won) {
-                var unused = lost.thenRun(this::release);
+                var _ = lost.thenRun(this::release);
             } else {
                 whenGone.accept(this);
             }
@@ -109,7 +109,7 @@ final class Contender implements HeldLock {
 
     /** Keeps at it while the session lives, which would keep the node, and so the lock, alive for ever. */
     private void leave() {
-        var unused = deleteNode().whenComplete((deleted, failure) -> {
+        var _ = deleteNode().whenComplete((deleted, failure) -> {
             if (failure == null || session.hasEnded()) {
                 whenGone.accept(this);
             } else {

@@ -117,7 +117,7 @@ final class Fields {
         List<String> names = Stream.of(record.getRecordComponents())
                 .map(RecordComponent::getName)
                 .toList();
-        return Comparator.comparing(field -> names.indexOf(field.getName()));
+        return Comparator.comparingInt(field -> names.indexOf(field.getName()));
     }
 
     private static boolean isPlain(Class<?> type) {

@@ -26,7 +26,7 @@ final class Forms {
 
     Slot slot(JavaType declared) {
         JavaType type = declared instanceof ResolvedRecursiveType self ? self.getSelfReferencedType() : declared;
-        return slots.computeIfAbsent(type, unused -> new Slot(type, this, subtypes));
+        return slots.computeIfAbsent(type, _ -> new Slot(type, this, subtypes));
     }
 
     Slot slot(JavaType owner, Field field) {

@@ -75,7 +75,7 @@ final class Instances {
     /** Returns the class's {@code readResolve}, by which a serializable constant stays the only one of its kind. */
     static UnaryOperator<Object> resolver(Class<?> type) {
         return method(type, "readResolve")
-                .filter(unused -> Serializable.class.isAssignableFrom(type))
+                .filter(_ -> Serializable.class.isAssignableFrom(type))
                 .<UnaryOperator<Object>>map(method -> value -> type.cast(call(method, value)))
                 .orElse(UnaryOperator.identity());
     }

@@ -158,37 +158,32 @@ final class KeyText {
 
     @SuppressWarnings("JavaUtilDate") // Methods do take these.
     private void jdkArgument(Object part) {
-        if (part instanceof Timestamp at) {
-            named("Timestamp:", at.toInstant().toString());
-        } else if (part instanceof Date at) {
-            named("Date:", Instant.ofEpochMilli(at.getTime()).toString());
-        } else if (part instanceof Class<?> type) {
-            hashedByIdentity++;
-            named("Class:", stableName(type));
-        } else if (part instanceof Method method) {
-            named(
-                    "Method:",
-                    Stream.of(method.getParameterTypes())
-                            .map(Class::getTypeName)
-                            .collect(Collectors.joining(
-                                    ",",
-                                    method.getReturnType().getTypeName()
-                                            + ' '
-                                            + stableName(method.getDeclaringClass())
-                                            + '.'
-                                            + method.getName()
-                                            + '(',
-                                    ")")));
-        } else if (part instanceof URI uri) {
-            named("URI:", inOneCase(uri));
-        } else if (part instanceof Charset charset) {
-            named("Charset:", charset.name());
-        } else if (part instanceof Map.Entry<?, ?> entry) {
-            inOrder("Entry[", Arrays.asList(entry.getKey(), entry.getValue()), ']');
-        } else if (part instanceof Collection<?> view) {
-            inOrder("Collection[", view, ']');
-        } else {
-            throw refused(part.getClass(), "it is not data");
+        switch (part) {
+            case Timestamp at -> named("Timestamp:", at.toInstant().toString());
+            case Date at -> named("Date:", Instant.ofEpochMilli(at.getTime()).toString());
+            case Class<?> type -> {
+                hashedByIdentity++;
+                named("Class:", stableName(type));
+            }
+            case Method method ->
+                named(
+                        "Method:",
+                        Stream.of(method.getParameterTypes())
+                                .map(Class::getTypeName)
+                                .collect(Collectors.joining(
+                                        ",",
+                                        method.getReturnType().getTypeName()
+                                                + ' '
+                                                + stableName(method.getDeclaringClass())
+                                                + '.'
+                                                + method.getName()
+                                                + '(',
+                                        ")")));
+            case URI uri -> named("URI:", inOneCase(uri));
+            case Charset charset -> named("Charset:", charset.name());
+            case Map.Entry<?, ?> entry -> inOrder("Entry[", Arrays.asList(entry.getKey(), entry.getValue()), ']');
+            case Collection<?> view -> inOrder("Collection[", view, ']');
+            default -> throw refused(part.getClass(), "it is not data");
         }
     }
 

@@ -30,7 +30,6 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.stream.Stream;
-import tools.jackson.core.io.NumberOutput;
 
 /** The classes whose text says all about a value, and how a person's text turns back into one. */
 final class SimpleKeys {
@@ -89,13 +88,8 @@ final class SimpleKeys {
         return PARSERS.keySet().stream().filter(type -> Modifier.isPublic(type.getModifiers()));
     }
 
-    /** The JDK prints some floating-point numbers differently from version 19 on, and nodes must agree. */
     static String text(Object simple) {
-        if (simple instanceof Double number) {
-            return NumberOutput.toString(number, true);
-        } else if (simple instanceof Float number) {
-            return NumberOutput.toString(number, true);
-        } else if (simple instanceof Locale locale) {
+        if (simple instanceof Locale locale) {
             String tag = locale.toLanguageTag();
             checkArgument(
                     Locale.forLanguageTag(tag).equals(locale), "A Locale in a cache key must have a language tag");

@@ -128,6 +128,6 @@ final class Slot {
         } else if (!subtypes.admits(raw, kind)) {
             throw Refusal.notAdmitted(kind, raw);
         }
-        return byKind.computeIfAbsent(kind, unused -> forms.of(declared, kind));
+        return byKind.computeIfAbsent(kind, _ -> forms.of(declared, kind));
     }
 }

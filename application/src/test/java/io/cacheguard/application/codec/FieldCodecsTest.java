@@ -427,7 +427,7 @@ final class FieldCodecsTest {
         withDistance.distance = 1.5;
         List<Object> cyclic = new ArrayList<>(List.of(SECRET));
         cyclic.add(cyclic);
-        Set<String> byLength = new TreeSet<>(Comparator.comparing(String::length));
+        Set<String> byLength = new TreeSet<>(Comparator.comparingInt(String::length));
         byLength.add(SECRET);
         Runnable lambda = () -> {};
         return Stream.of(

@@ -32,8 +32,8 @@ final class KeyPropertiesTest {
         Map<Object, String> byKey = new HashMap<>();
         for (Object key : keys) {
             String text = KEYS.encode(key);
-            assertThat(byText.computeIfAbsent(text, unused -> key)).isEqualTo(key);
-            assertThat(byKey.computeIfAbsent(key, unused -> text)).isEqualTo(text);
+            assertThat(byText.computeIfAbsent(text, _ -> key)).isEqualTo(key);
+            assertThat(byKey.computeIfAbsent(key, _ -> text)).isEqualTo(text);
         }
     }
 

@@ -191,8 +191,8 @@ final class TextKeysTest {
     }
 
     @Test
-    void floatingPointKeysHaveTheSameTextOnEveryJdk() {
-        // JDK 17 prints these as 1.9999999999999998E23 and 1.17549435E-38.
+    void floatingPointKeysHaveTheirShortestText() {
+        // Nodes must agree, and 1.9999999999999998E23 and 1.17549435E-38 stand for the same numbers.
         assertThat(TextKeys.of(Double.class).encode(Double.valueOf("2e23"))).isEqualTo("2.0E23");
         assertThat(ANY.encode(Float.MIN_NORMAL)).isEqualTo("Float:1.1754944E-38");
     }

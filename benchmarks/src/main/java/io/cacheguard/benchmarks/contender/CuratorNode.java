@@ -20,7 +20,7 @@ final class CuratorNode extends LettuceNode {
 
     @Override
     Shop underLock(Object key) {
-        try (Locker unused = new Locker(new InterProcessMutex(curator, "/locks/" + key))) {
+        try (var _ = new Locker(new InterProcessMutex(curator, "/locks/" + key))) {
             return checkAgainOrLoad(key);
         } catch (Exception e) {
             throw new IllegalStateException("Loading under Curator's lock failed", e);

@@ -1,5 +1,7 @@
 package io.cacheguard.bootstrap.problem;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.io.Writer;
 import org.apache.catalina.connector.Request;
@@ -48,7 +50,7 @@ final class ContainerProblems implements WebServerFactoryCustomizer<Configurable
             }
             Problem problem = new Problem(status.getReasonPhrase(), status.value(), detail(status, response, failure));
             response.setContentType(MediaType.APPLICATION_PROBLEM_JSON_VALUE);
-            response.setCharacterEncoding("UTF-8");
+            response.setCharacterEncoding(UTF_8);
             try {
                 Writer body = response.getReporter();
                 if (body != null) {

@@ -8,7 +8,7 @@ import java.util.function.Supplier;
 public interface LoadObserver {
 
     LoadObserver NONE = (cache, keys, load) -> {
-        CompletionStage<?> unused = load.get();
+        var _ = load.get();
     };
 
     /**

@@ -14,7 +14,7 @@ final class SetLocksTest extends LockProviderContract {
 
     @Override
     protected LockProvider open(String namespace) {
-        return new SetLocks(backend.computeIfAbsent(namespace, unused -> ConcurrentHashMap.newKeySet()));
+        return new SetLocks(backend.computeIfAbsent(namespace, _ -> ConcurrentHashMap.newKeySet()));
     }
 
     @Override

@@ -36,7 +36,7 @@ final class Formats implements ValueCodec<Cached> {
     Format add(ResolvableType declared, ValueCodec<Object> codec) {
         long id = ByteBuffer.wrap(DigestUtils.md5Digest(codec.schema().getBytes(UTF_8)))
                 .getLong();
-        return known.computeIfAbsent(id, unused -> new Format(id, declared, codec));
+        return known.computeIfAbsent(id, _ -> new Format(id, declared, codec));
     }
 
     boolean mayReturn(Format method, Cached cached) {

@@ -52,7 +52,7 @@ final class GuardedCaches {
         CacheGuards node = guards.getObject();
         boolean carriesContext = decorators.getIfUnique() != null;
         synchronized (this) {
-            Shared shared = byName.computeIfAbsent(settings.name(), unused -> define(node, settings));
+            Shared shared = byName.computeIfAbsent(settings.name(), _ -> define(node, settings));
             CacheView view = new CacheView(node, shared, settings, keys, this::codec, carriesContext, former);
             declared.getOrDefault(settings.name(), Set.of()).forEach(view::format);
             views.add(view);
@@ -62,12 +62,12 @@ final class GuardedCaches {
 
     /** Lets this node read what a method has cached on another, before the method is first called here. */
     synchronized void declare(String cache, ResolvableType type) {
-        declared.computeIfAbsent(cache, unused -> new HashSet<>()).add(type);
+        declared.computeIfAbsent(cache, _ -> new HashSet<>()).add(type);
         views.stream().filter(view -> view.name().equals(cache)).forEach(view -> view.format(type));
     }
 
     private ValueCodec<Object> codec(ResolvableType type) {
-        return codecsByType.computeIfAbsent(type, unused -> codecs.forType(type.getType()));
+        return codecsByType.computeIfAbsent(type, _ -> codecs.forType(type.getType()));
     }
 
     private Shared define(CacheGuards node, RedisSettings settings) {

@@ -181,8 +181,7 @@ final class GuardingInterceptor extends CacheInterceptor {
         public boolean resolvesAlikeAnywhere() {
             return cachesByName.containsKey(getOperation())
                     || alikeAnywhere.computeIfAbsent(
-                            Arrays.asList(getOperation(), views),
-                            unused -> BareThread.ask(this::resolvesAlikeHere, false));
+                            Arrays.asList(getOperation(), views), _ -> BareThread.ask(this::resolvesAlikeHere, false));
         }
 
         @Override

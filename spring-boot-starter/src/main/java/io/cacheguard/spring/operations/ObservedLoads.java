@@ -42,7 +42,7 @@ final class ObservedLoads implements LoadObserver, SmartInitializingSingleton {
             if (!failureLogged.getAndSet(true)) {
                 LOG.warn("An observation handler failed; loads go on. Later failures are not logged.", e);
             }
-            CompletionStage<?> unused = once.get();
+            var _ = once.get();
         }
     }
 
@@ -52,7 +52,7 @@ final class ObservedLoads implements LoadObserver, SmartInitializingSingleton {
                 .lowCardinalityKeyValue("cache", cache)
                 .highCardinalityKeyValue("keys", Integer.toString(keys))
                 .start();
-        CompletionStage<?> unused = observation.scoped(load).whenComplete((values, failure) -> {
+        var _ = observation.scoped(load).whenComplete((values, failure) -> {
             if (failure != null) {
                 observation.error(
                         failure instanceof CompletionException && failure.getCause() != null

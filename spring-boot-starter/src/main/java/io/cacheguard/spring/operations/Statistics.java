@@ -68,36 +68,22 @@ final class Statistics implements CacheListener {
     }
 
     private void count(CacheEvent event) {
-        if (event instanceof CacheEvent.Loaded load) {
-            of(load.cache()).loaded(Count.LOADS, load.took());
-        } else if (event instanceof CacheEvent.Filled fill) {
-            increment(fill.cache(), Count.FILLS);
-        } else if (event instanceof CacheEvent.Invalidated write) {
-            of(write.cache()).invalidated(write.delivered(), write.took());
-        } else if (event instanceof CacheEvent.LoadFailed load) {
-            of(load.cache()).loaded(Count.FAILED_LOADS, load.took());
-        } else if (event instanceof CacheEvent.Shed load) {
-            increment(load.cache(), Count.SHED_LOADS);
-        } else if (event instanceof CacheEvent.LoadOverdue load) {
-            increment(load.cache(), Count.OVERDUE_LOADS);
-        } else if (event instanceof CacheEvent.LockContended lock) {
-            increment(lock.cache(), Count.LOCK_WAITS);
-        } else if (event instanceof CacheEvent.LockLost lock) {
-            increment(lock.cache(), Count.LOST_LOCKS);
-        } else if (event instanceof CacheEvent.FillRefused fill) {
-            increment(fill.cache(), Count.REFUSED_FILLS);
-        } else if (event instanceof CacheEvent.ValueRefused value) {
-            increment(value.cache(), Count.REFUSED_VALUES);
-        } else if (event instanceof CacheEvent.FilterBuilt filter) {
-            increment(filter.cache(), Count.FILTER_BUILDS);
-        } else if (event instanceof CacheEvent.Waited wait) {
-            of(wait.cache()).took(CacheCounts.Timed.WAIT, wait.took());
-        } else if (event instanceof CacheEvent.Audited audit) {
-            of(audit.cache()).audited(audit.mismatch());
-        } else if (event instanceof CacheEvent.Defined definition) {
-            define(of(definition.cache()));
-        } else {
-            countForNode(event);
+        switch (event) {
+            case CacheEvent.Loaded load -> of(load.cache()).loaded(Count.LOADS, load.took());
+            case CacheEvent.Filled fill -> increment(fill.cache(), Count.FILLS);
+            case CacheEvent.Invalidated write -> of(write.cache()).invalidated(write.delivered(), write.took());
+            case CacheEvent.LoadFailed load -> of(load.cache()).loaded(Count.FAILED_LOADS, load.took());
+            case CacheEvent.Shed load -> increment(load.cache(), Count.SHED_LOADS);
+            case CacheEvent.LoadOverdue load -> increment(load.cache(), Count.OVERDUE_LOADS);
+            case CacheEvent.LockContended lock -> increment(lock.cache(), Count.LOCK_WAITS);
+            case CacheEvent.LockLost lock -> increment(lock.cache(), Count.LOST_LOCKS);
+            case CacheEvent.FillRefused fill -> increment(fill.cache(), Count.REFUSED_FILLS);
+            case CacheEvent.ValueRefused value -> increment(value.cache(), Count.REFUSED_VALUES);
+            case CacheEvent.FilterBuilt filter -> increment(filter.cache(), Count.FILTER_BUILDS);
+            case CacheEvent.Waited wait -> of(wait.cache()).took(CacheCounts.Timed.WAIT, wait.took());
+            case CacheEvent.Audited audit -> of(audit.cache()).audited(audit.mismatch());
+            case CacheEvent.Defined definition -> define(of(definition.cache()));
+            default -> countForNode(event);
         }
     }
 

@@ -147,7 +147,7 @@ public final class Soak implements Callable<Integer> {
             keys = sample.keys();
             out.printf("%7d %,11d %,9d", Duration.between(start, Instant.now()).toSeconds(), keys, sample.writes());
             sample.gauges().forEach((gauge, value) -> {
-                series.computeIfAbsent(gauge, unused -> new ArrayList<>()).add(value);
+                series.computeIfAbsent(gauge, _ -> new ArrayList<>()).add(value);
                 out.printf(" %,15d", value);
             });
             out.println();

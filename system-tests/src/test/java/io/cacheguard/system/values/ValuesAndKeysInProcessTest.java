@@ -13,7 +13,7 @@ final class ValuesAndKeysInProcessTest extends ValuesAndKeysContract {
     @Override
     Node join(String namespace) {
         return node(
-                stores.computeIfAbsent(namespace, unused -> new LocalStore()),
-                locks.computeIfAbsent(namespace, unused -> new LocalLocks()));
+                stores.computeIfAbsent(namespace, _ -> new LocalStore()),
+                locks.computeIfAbsent(namespace, _ -> new LocalLocks()));
     }
 }

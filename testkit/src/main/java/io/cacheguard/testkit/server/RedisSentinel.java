@@ -9,11 +9,6 @@ import java.util.stream.Stream;
 public final class RedisSentinel extends RedisTopology {
     public static final String MASTER_NAME = "cacheguard";
     private static final int SENTINELS = 3;
-    private static final String CONFIG = """
-            sentinel monitor %1$s 127.0.0.1 %2$s 2
-            sentinel down-after-milliseconds %1$s %3$s
-            sentinel failover-timeout %1$s %3$s
-            """;
 
     private final RedisShard shard;
     private final List<RedisServer> sentinels;
@@ -25,8 +20,12 @@ public final class RedisSentinel extends RedisTopology {
         // Sentinels look for replicas when they start, and then only every 10 s.
         Waiting.until(
                 "the replica to connect", () -> master.info("connected_slaves").equals("1"));
-        this.sentinels = Stream.generate(
-                        () -> RedisServer.startSentinel(CONFIG.formatted(MASTER_NAME, master.port(), FAILURE_MILLIS)))
+        String config = """
+                sentinel monitor %1$s 127.0.0.1 %2$s 2
+                sentinel down-after-milliseconds %1$s %3$s
+                sentinel failover-timeout %1$s %3$s
+                """.formatted(MASTER_NAME, master.port(), FAILURE_MILLIS);
+        this.sentinels = Stream.generate(() -> RedisServer.startSentinel(config))
                 .limit(SENTINELS)
                 .toList();
         this.shard = new RedisShard(master, replica, new Quorum());

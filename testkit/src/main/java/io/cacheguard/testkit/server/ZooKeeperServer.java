@@ -20,14 +20,6 @@ public final class ZooKeeperServer implements AutoCloseable {
     static final String CONNECT_STRING = "cacheguard.zookeeper.connect-string";
     private static final int PROBE_TIMEOUT_MILLIS = 1000;
 
-    private static final String CONFIG = """
-            tickTime=%s
-            clientPort=%s
-            clientPortAddress=127.0.0.1
-            dataDir=%s
-            admin.enableServer=false
-            """;
-
     /** Left alone, Logback would print every request. */
     private static final String LOGGING = """
             <configuration>
@@ -48,7 +40,14 @@ public final class ZooKeeperServer implements AutoCloseable {
                     "org.apache.zookeeper:zookeeper is not on the class path. Add it for tests.");
         }
         Scratch directory = Scratch.create("zookeeper");
-        directory.write("zoo.cfg", CONFIG.formatted(tick.toMillis(), port, directory.path()) + peers);
+        String config = """
+                tickTime=%s
+                clientPort=%s
+                clientPortAddress=127.0.0.1
+                dataDir=%s
+                admin.enableServer=false
+                """.formatted(tick.toMillis(), port, directory.path());
+        directory.write("zoo.cfg", config + peers);
         directory.write("myid", "" + id);
         directory.write("logback.xml", LOGGING);
         boolean alone = peers.isEmpty();
