@@ -26,6 +26,9 @@ final class ProcessTest {
         try (ChildProcess service = start(api)) {
             assertThat(service.directory().resolve("data/cacheguard.mv.db")).isRegularFile();
             expectWritesToSurviveAKill(service, api);
+            assertThat(service.output().lines())
+                    .as("the JVM's warnings")
+                    .noneMatch(line -> line.startsWith("WARNING:"));
         }
     }
 
@@ -83,6 +86,7 @@ final class ProcessTest {
     private static ChildProcess start(Caller api, String... arguments) {
         List<String> command = new ArrayList<>(ChildProcess.java(
                 "-XX:TieredStopAtLevel=1",
+                "--enable-native-access=ALL-UNNAMED", // As the jar's manifest does.
                 "-cp",
                 System.getProperty("java.class.path"),
                 ShopService.class.getName(),
