@@ -430,6 +430,13 @@ final class FieldCodecsTest {
         Set<String> byLength = new TreeSet<>(Comparator.comparingInt(String::length));
         byLength.add(SECRET);
         Runnable lambda = () -> {};
+        // The compiler keeps the enclosing instance only for a class that uses it.
+        Bean inner = new Bean() {
+            @Override
+            public String toString() {
+                return "in " + FieldCodecsTest.this.getClass().getSimpleName();
+            }
+        };
         return Stream.of(
                 refused(Entity.class, withPassword, "value.password"),
                 refused(Entity.class, withDistance, "value.distance"),
@@ -451,7 +458,7 @@ final class FieldCodecsTest {
                         new ValueType<Box<Map<String, Runnable>>>() {}.type(),
                         new Box<>(Map.of(SECRET, lambda)),
                         "value.content: "),
-                refused(Bean.class, new Bean() {}, "value.this$0"),
+                refused(Bean.class, inner, "value.this$0"),
                 refused(Failure.class, new Failure(SECRET), "inherits fields from the JDK"),
                 refused(
                         new ValueType<List<Long>>() {}.type(),
