@@ -5,6 +5,7 @@ import io.cacheguard.domain.CacheKey;
 import io.cacheguard.domain.Subscription;
 import io.cacheguard.domain.roster.Roster;
 import io.cacheguard.domain.roster.RosterListener;
+import io.cacheguard.domain.shared.SharedStore;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -47,6 +48,11 @@ public interface CacheStore extends AutoCloseable {
 
     /** Makes a new node known to the roster of this store. The node holds no lease until it renews. */
     Roster join(RosterListener listener);
+
+    /** Returns the part of this store that other programs share, if it has one. It ends with this store. */
+    default Optional<SharedStore> shared() {
+        return Optional.empty();
+    }
 
     /** Stops all threads and connections. Closing twice is harmless. */
     @Override
