@@ -47,6 +47,11 @@ final class KeyLayout {
         return (prefix + "roster").getBytes(UTF_8);
     }
 
+    /** Returns two keys that are never written. */
+    byte[][] keysInTwoSlots() {
+        return new byte[][] {(prefix + "{a}").getBytes(UTF_8), (prefix + "{b}").getBytes(UTF_8)};
+    }
+
     String signals() {
         return prefix + database + ":signals";
     }

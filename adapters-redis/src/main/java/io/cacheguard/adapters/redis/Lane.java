@@ -4,7 +4,6 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import io.cacheguard.domain.BackendException;
-import io.lettuce.core.cluster.SlotHash;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -17,13 +16,14 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.springframework.data.redis.connection.ClusterSlotHashUtil;
 
 /**
  * Carries one kind of multi-key command. While one is on its way, the calls that arrive share the next, and equal items
  * are sent once: a lone call is never delayed, and a crowd costs few round trips. No call shares a command that was sent
  * before it arrived.
  *
- * <p>On a Cluster a command covers one slot, so calls are split by slot and sent at once instead.
+ * <p>On a sharded Redis a command covers one slot, so calls are split by slot and sent at once instead.
  */
 final class Lane<T, R> {
 
@@ -34,7 +34,7 @@ final class Lane<T, R> {
 
     private record Call<T, R>(List<T> items, CompletableFuture<List<R>> results) {}
 
-    private final boolean cluster;
+    private final Link link;
     private final Function<T, byte[]> keyOf;
     private final Function<List<T>, CompletionStage<List<R>>> command;
 
@@ -44,7 +44,7 @@ final class Lane<T, R> {
 
     /** The command gives one result per item, in order, and never throws. */
     Lane(Link link, Function<T, byte[]> keyOf, Function<List<T>, CompletionStage<List<R>>> command) {
-        this.cluster = link.cluster();
+        this.link = link;
         this.keyOf = keyOf;
         this.command = command;
     }
@@ -53,7 +53,7 @@ final class Lane<T, R> {
         if (items.isEmpty()) {
             return completedFuture(List.of());
         }
-        if (cluster) {
+        if (link.sharded()) {
             return send(items);
         }
         Call<T, R> call = new Call<>(items, new CompletableFuture<>());
@@ -125,13 +125,15 @@ final class Lane<T, R> {
     }
 
     private CompletableFuture<List<R>> send(List<T> items) {
-        if (items.size() == 1 || (!cluster && items.size() <= ITEMS_PER_COMMAND)) {
+        boolean sharded = link.sharded();
+        if (items.size() == 1 || (!sharded && items.size() <= ITEMS_PER_COMMAND)) {
             return command.apply(items).toCompletableFuture();
         }
         Collection<List<Integer>> parts = IntStream.range(0, items.size())
                 .boxed()
-                .collect(Collectors.groupingBy(
-                        i -> List.of(cluster ? SlotHash.getSlot(keyOf.apply(items.get(i))) : 0, i / ITEMS_PER_COMMAND)))
+                .collect(Collectors.groupingBy(i -> List.of(
+                        sharded ? ClusterSlotHashUtil.calculateSlot(keyOf.apply(items.get(i))) : 0,
+                        i / ITEMS_PER_COMMAND)))
                 .values();
         Map<Integer, R> results = new ConcurrentHashMap<>();
         return CompletableFuture.allOf(parts.stream()

@@ -1,192 +1,54 @@
 package io.cacheguard.adapters.redis;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-import static java.util.concurrent.CompletableFuture.completedFuture;
-import static java.util.concurrent.CompletableFuture.failedFuture;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
-
 import io.cacheguard.domain.BackendException;
-import io.lettuce.core.RedisChannelHandler;
-import io.lettuce.core.RedisCommandTimeoutException;
-import io.lettuce.core.RedisConnectionStateListener;
-import io.lettuce.core.cluster.api.async.RedisClusterAsyncCommands;
-import io.lettuce.core.pubsub.RedisPubSubAdapter;
-import io.lettuce.core.pubsub.StatefulRedisPubSubConnection;
 import java.time.Duration;
-import java.util.Map;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
+import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Consumer;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
-import org.springframework.core.NestedExceptionUtils;
-import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 
 /**
- * One connection for commands and one for messages. Lettuce restores them when they break; this class makes them when
- * Redis was down at the start, and replaces them when they fall silent. Without them, commands fail at once.
- *
- * <p>On a Cluster, one silent server is no reason to do without the others: the connections stay in use until new ones
- * are there.
+ * The commands that the store sends to the masters of one Redis, whatever the client library. No command blocks or
+ * throws: whatever goes wrong fails the stage with a {@link BackendException}. Two commands may overtake each other,
+ * unless the second is sent after the reply to the first.
  */
-final class Link implements AutoCloseable {
+interface Link extends AutoCloseable {
 
-    private static final Duration CONNECT_EVERY = Duration.ofMillis(250);
-    private static final Duration PING_EVERY = Duration.ofSeconds(1);
-    private static final Duration FIRST_CONNECT_LIMIT = Duration.ofSeconds(10);
+    /** A connection that is silent for this long is taken for half-open. Callers have given up much earlier. */
+    Duration SILENCE_LIMIT = Duration.ofSeconds(3);
 
-    private record Connections(Client.Connection commands, StatefulRedisPubSubConnection<byte[], byte[]> messages) {}
+    /** Runs a script with at least one key. Its list holds {@code Long}, {@code byte[]}, null and lists of these. */
+    CompletionStage<List<Object>> eval(Script script, byte[][] keys, byte[][] args);
 
-    private final Client client;
-    private final Map<String, Consumer<byte[]>> channels;
-    private final Runnable disconnected;
-    private final ScheduledExecutorService upkeep;
-    private final AtomicReference<@Nullable Connections> connections = new AtomicReference<>();
-    private volatile @Nullable Connections suspect;
-    private volatile BackendException notConnected = new BackendException("Not connected to Redis");
+    CompletionStage<List<Optional<byte[]>>> mget(byte[]... keys);
+
+    CompletionStage<?> del(byte[]... keys);
+
+    CompletionStage<?> publish(byte[] channel, byte[] message);
 
     /**
-     * Returns once the first attempt to connect has ended, either way.
+     * Passes on the keys of all masters that match a pattern, and waits for each batch's stage before it finds the next.
+     * No batch is empty, and a key may come twice.
      *
-     * @param disconnected called between the last reply from one master and the first from the next, except on a Cluster
+     * @param batch the {@code COUNT} of each {@code SCAN}, or 0 to use {@code KEYS}
      */
-    Link(Client client, Map<String, Consumer<byte[]>> channels, Runnable disconnected) {
-        this.disconnected = disconnected;
-        this.client = client;
-        this.channels = channels;
-        CustomizableThreadFactory threads = new CustomizableThreadFactory("cacheguard-redis-");
-        threads.setDaemon(true);
-        // Connecting may block one thread for seconds, while locks are renewed on the other.
-        this.upkeep = Executors.newScheduledThreadPool(2, threads);
-        CompletableFuture.runAsync(this::connect, upkeep)
-                .thenRun(() -> repeat(CONNECT_EVERY, this::connect))
-                .completeOnTimeout(null, FIRST_CONNECT_LIMIT.toMillis(), MILLISECONDS)
-                .join();
-        repeat(PING_EVERY, this::ping);
-    }
+    CompletionStage<Void> findKeys(byte[] pattern, int batch, Function<List<byte[]>, CompletionStage<?>> each);
 
-    boolean cluster() {
-        return client.cluster();
-    }
+    /**
+     * Tells whether a command must keep to one slot: on a Cluster, and on a server that was given by host and port but
+     * refuses two slots. It is true until Redis has first been reached, so callers ask each time.
+     */
+    boolean sharded();
 
-    /** Sends a command. Whatever goes wrong fails the stage with a {@link BackendException}. */
-    <T> CompletionStage<T> send(Function<RedisClusterAsyncCommands<byte[], byte[]>, CompletionStage<T>> command) {
-        Connections used = connections.get();
-        if (used == null) {
-            return failedFuture(notConnected);
-        }
-        return completedFuture(used.commands().commands()).thenCompose(command).exceptionally(failure -> {
-            Throwable cause =
-                    failure instanceof CompletionException && failure.getCause() != null ? failure.getCause() : failure;
-            // A master that was demoted may keep its connections, while its address already leads to the new one.
-            boolean demoted = String.valueOf(cause.getMessage()).contains("READONLY");
-            if (demoted || cause instanceof RedisCommandTimeoutException) {
-                replace(used);
-            }
-            throw new BackendException("A Redis command failed", cause);
-        });
-    }
+    /**
+     * Tells whether the link's {@code disconnected} callback always runs between the last reply from one master and the
+     * first from the next. It is false until Redis has first been reached, so callers ask each time.
+     */
+    boolean reportsDisconnects();
 
-    /** Runs a short task again and again, until it is cancelled or the link is closed. */
-    Runnable repeat(Duration period, Runnable task) {
-        Future<?> repeating = upkeep.scheduleWithFixedDelay(task, period.toNanos(), period.toNanos(), NANOSECONDS);
-        return () -> repeating.cancel(false);
-    }
+    /** Runs a short task again and again, until the result is run to cancel it or the link is closed. */
+    Runnable repeat(Duration period, Runnable task);
 
     @Override
-    public synchronized void close() {
-        if (!upkeep.isShutdown()) {
-            upkeep.shutdownNow();
-            notConnected = new BackendException("The Redis store is closed");
-            connections.set(null);
-            client.close();
-        }
-    }
-
-    private void connect() {
-        Connections current = connections.get();
-        if (current != null && !current.equals(suspect)) {
-            return;
-        }
-        try {
-            StatefulRedisPubSubConnection<byte[], byte[]> messages = client.connectSubscriber();
-            try {
-                subscribe(messages);
-                Client.Connection commands = client.connect();
-                connections.set(new Connections(cluster() ? commands : watched(commands), messages));
-            } catch (RuntimeException e) {
-                messages.close();
-                throw e;
-            }
-            if (current != null) {
-                retire(current);
-            }
-        } catch (RuntimeException e) {
-            notConnected =
-                    new BackendException("Cannot connect to Redis", NestedExceptionUtils.getMostSpecificCause(e));
-        }
-    }
-
-    /** Nothing else is ever sent on the connection for messages, so nothing else would show that it is half-open. */
-    private void ping() {
-        Connections used = connections.get();
-        if (used != null) {
-            used.messages().async().ping().exceptionally(failure -> {
-                if (failure instanceof RedisCommandTimeoutException) {
-                    replace(used);
-                }
-                return null;
-            });
-        }
-    }
-
-    private Client.Connection watched(Client.Connection connection) {
-        connection.handle().addListener(new RedisConnectionStateListener() {
-            @Override
-            public void onRedisDisconnected(RedisChannelHandler<?, ?> handler) {
-                disconnected.run();
-            }
-        });
-        disconnected.run();
-        return connection;
-    }
-
-    private void subscribe(StatefulRedisPubSubConnection<byte[], byte[]> messages) {
-        messages.addListener(new RedisPubSubAdapter<>() {
-            @Override
-            public void message(byte[] channel, byte[] message) {
-                requireNonNull(channels.get(new String(channel, UTF_8))).accept(message);
-            }
-        });
-        messages.sync()
-                .subscribe(channels.keySet().stream()
-                        .map(name -> name.getBytes(UTF_8))
-                        .toArray(byte[][]::new));
-    }
-
-    @SuppressWarnings("FutureReturnValueIgnored") // A connection that will not close is as good as closed.
-    private void replace(Connections silent) {
-        if (cluster()) {
-            if (silent.equals(connections.get())) {
-                suspect = silent;
-            }
-        } else if (connections.compareAndSet(silent, null)) {
-            silent.commands().handle().closeAsync();
-            silent.messages().closeAsync();
-        }
-    }
-
-    @SuppressWarnings("FutureReturnValueIgnored") // As above.
-    private void retire(Connections replaced) {
-        replaced.messages().closeAsync();
-        // By then, each command that is on its way has been answered or has timed out.
-        upkeep.schedule(replaced.commands().handle()::closeAsync, Client.SILENCE_LIMIT.toMillis(), MILLISECONDS);
-    }
+    void close();
 }

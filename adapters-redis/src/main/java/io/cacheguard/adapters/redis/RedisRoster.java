@@ -110,7 +110,7 @@ final class RedisRoster implements Roster {
 
     @Override
     public Optional<Invalidator> invalidator() {
-        return link.cluster()
+        return link.sharded()
                 ? Optional.empty()
                 : Optional.of((keys, notice) -> writes.submit(List.of(new Write(keys, notice, slots(notice.keys()))))
                         .thenApply(results -> results.get(0)));
@@ -120,7 +120,7 @@ final class RedisRoster implements Roster {
     public void acknowledge(String writer, Position applied) {
         byte[] channel = layout.acknowledgements(Inbox.addressOf(writer)).getBytes(UTF_8);
         byte[] message = RosterMessages.encode(new RosterMessages.Acknowledgement(writer, node, applied));
-        link.send(redis -> redis.publish(channel, message));
+        link.publish(channel, message);
     }
 
     private CompletionStage<List<Object>> sendRenewal(long leaseMicros, Position applied) {
@@ -174,10 +174,10 @@ final class RedisRoster implements Roster {
         return script.call().key(layout.roster());
     }
 
-    /** On a Cluster the roster can change servers while no connection breaks. Each server begins a roster of its own. */
+    /** The roster can change servers without the link noticing. Each server begins a roster of its own. */
     private CompletionStage<List<Object>> send(Script.Call call) {
         return call.sendOn(link).thenApply(reply -> {
-            if (link.cluster()) {
+            if (!link.reportsDisconnects()) {
                 Long roster = (Long) reply.get(0);
                 Long last = lastRoster.getAndSet(roster);
                 if (last != null && !last.equals(roster)) {

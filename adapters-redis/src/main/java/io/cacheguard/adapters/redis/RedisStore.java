@@ -18,7 +18,6 @@ import io.cacheguard.domain.store.HeadStart;
 import io.cacheguard.domain.store.Ticket;
 import io.cacheguard.domain.time.Ticker;
 import io.lettuce.core.RedisURI;
-import io.lettuce.core.cluster.api.async.RedisClusterAsyncCommands;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -40,6 +39,10 @@ import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactor
 public final class RedisStore implements CacheStore {
 
     private static final Script STAMPED_READ = Script.load("server", "stamped", "read");
+    private static final Script STAMPED_CLAIM = Script.load("server", "stamped", "claim");
+    private static final Script STAMPED_FILL = Script.load("server", "stamped", "fill");
+    private static final Script PLAIN_CLAIM = Script.load("plain", "claim");
+    private static final Script PLAIN_FILL = Script.load("plain", "fill");
     private static final byte[] NOTHING = {};
     private static final HeadStart NO_HEAD_START = new HeadStart("", Duration.ZERO);
 
@@ -47,8 +50,6 @@ public final class RedisStore implements CacheStore {
     private final Inbox inbox = new Inbox();
     private final Nonces nonces = new Nonces();
     private final Link link;
-    private final Script claimScript;
-    private final Script fillScript;
     private final Lane<CacheKey, Optional<byte[]>> reads;
     private final Lane<Claim, Claimed> claims;
     private final Lane<Fill, Boolean> fills;
@@ -57,10 +58,8 @@ public final class RedisStore implements CacheStore {
     private RedisStore(LettuceConnectionFactory settings, String namespace) {
         layout =
                 new KeyLayout(Settings.name("namespace", namespace), settings.getDatabase(), settings.isClusterAware());
-        link = new Link(new Client(settings), inbox.channels(layout), inbox::disconnected);
-        claimScript = storing("claim");
-        fillScript = storing("fill");
-        reads = new Lane<>(link, layout::entry, link.cluster() ? this::sendStampedReads : this::sendReads);
+        link = new LettuceLink(new LettuceClient(settings), layout, inbox.channels(layout), inbox::disconnected);
+        reads = new Lane<>(link, layout::entry, keys -> stamped() ? sendStampedReads(keys) : sendReads(keys));
         claims = new Lane<>(link, claim -> layout.entry(claim.key()), this::sendClaims);
         fills = new Lane<>(link, fill -> layout.entry(fill.key()), this::sendFills);
         revocations = new Lane<>(link, layout::entry, this::sendRevocations);
@@ -139,9 +138,9 @@ public final class RedisStore implements CacheStore {
         link.close();
     }
 
-    /** The roster notices when its own server is replaced. The other shards of a Cluster have to notice for themselves. */
-    private Script storing(String script) {
-        return link.cluster() ? Script.load("server", "stamped", script) : Script.load("plain", script);
+    /** Where the link cannot tell that a server was replaced, each entry and ticket names the server that stored it. */
+    private boolean stamped() {
+        return !link.reportsDisconnects();
     }
 
     private CompletionStage<List<Optional<byte[]>>> sendStampedReads(List<CacheKey> keys) {
@@ -156,15 +155,11 @@ public final class RedisStore implements CacheStore {
     private CompletionStage<List<Optional<byte[]>>> sendReads(List<CacheKey> keys) {
         byte[][] entries = new byte[keys.size()][];
         Arrays.setAll(entries, i -> layout.entry(keys.get(i)));
-        return link.send(redis -> redis.mget(entries)).thenApply(replies -> {
-            List<Optional<byte[]>> found = new ArrayList<>(replies.size());
-            replies.forEach(reply -> found.add(reply.optional()));
-            return found;
-        });
+        return link.mget(entries);
     }
 
     private CompletionStage<List<Claimed>> sendClaims(List<Claim> batch) {
-        Script.Call call = claimScript.call().arg(nonces.next());
+        Script.Call call = (stamped() ? STAMPED_CLAIM : PLAIN_CLAIM).call().arg(nonces.next());
         for (Claim claim : batch) {
             call.key(layout.entry(claim.key())).key(layout.ticket(claim.key()));
             call.arg(claim.lifetime().toMillis()).arg(claim.replacing() ? 1 : 0);
@@ -193,7 +188,7 @@ public final class RedisStore implements CacheStore {
     }
 
     private CompletionStage<List<Boolean>> sendFills(List<Fill> batch) {
-        Script.Call call = fillScript.call().arg(layout.signals());
+        Script.Call call = (stamped() ? STAMPED_FILL : PLAIN_FILL).call().arg(layout.signals());
         batch.forEach(fill -> call.key(layout.entry(fill.key())));
         for (Fill fill : batch) {
             call.key(layout.ticket(fill.key()));
@@ -206,19 +201,18 @@ public final class RedisStore implements CacheStore {
         byte[][] both = keys.stream()
                 .flatMap(key -> Stream.of(layout.ticket(key), layout.entry(key)))
                 .toArray(byte[][]::new);
-        return link.send(redis -> redis.del(both)
-                        .exceptionallyCompose(
-                                failure -> String.valueOf(failure.getMessage()).startsWith("TRYAGAIN")
-                                        ? deleteInTurn(redis, both)
-                                        : failedFuture(failure)))
-                .thenApply(deleted -> Collections.nCopies(keys.size(), true));
+        return link.del(both)
+                .thenAccept(_ -> {})
+                .exceptionallyCompose(
+                        failure -> ErrorReply.TRYAGAIN.caused(failure) ? deleteInTurn(both) : failedFuture(failure))
+                .thenApply(_ -> Collections.nCopies(keys.size(), true));
     }
 
     /** A slot that is being moved takes one key at a time. A ticket goes before its entry, so that no fill comes between. */
-    private static CompletionStage<Long> deleteInTurn(RedisClusterAsyncCommands<byte[], byte[]> redis, byte[][] keys) {
-        CompletionStage<Long> last = completedFuture(0L);
+    private CompletionStage<Void> deleteInTurn(byte[][] keys) {
+        CompletionStage<Void> last = completedFuture(null);
         for (byte[] key : keys) {
-            last = last.thenCompose(_ -> redis.del(key));
+            last = last.thenCompose(_ -> link.del(key).thenAccept(_ -> {}));
         }
         return last;
     }

@@ -1,14 +1,13 @@
 package io.cacheguard.adapters.redis;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.concurrent.CompletableFuture.failedFuture;
 
-import io.lettuce.core.RedisNoScriptException;
-import io.lettuce.core.ScriptOutputType;
-import io.lettuce.core.codec.Base16;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.concurrent.CompletionStage;
 import java.util.stream.Collectors;
@@ -23,7 +22,7 @@ final class Script {
 
     private Script(byte[] source) {
         this.source = source;
-        this.digest = Base16.digest(source);
+        this.digest = sha1(source);
     }
 
     /** Joins the named files into one script. */
@@ -43,6 +42,22 @@ final class Script {
     /** Reads a result of ones and zeros. */
     static List<Boolean> flags(List<Object> reply) {
         return reply.stream().map(flag -> flag.equals(1L)).toList();
+    }
+
+    private static String sha1(byte[] source) {
+        try {
+            return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-1").digest(source));
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    byte[] source() {
+        return source;
+    }
+
+    String digest() {
+        return digest;
     }
 
     Call call() {
@@ -74,12 +89,7 @@ final class Script {
         }
 
         CompletionStage<List<Object>> sendOn(Link link) {
-            byte[][] allKeys = keys.toArray(byte[][]::new);
-            byte[][] allArgs = args.toArray(byte[][]::new);
-            return link.send(redis -> redis.<List<Object>>evalsha(digest, ScriptOutputType.MULTI, allKeys, allArgs)
-                    .exceptionallyCompose(failure -> failure instanceof RedisNoScriptException
-                            ? redis.eval(source, ScriptOutputType.MULTI, allKeys, allArgs)
-                            : failedFuture(failure)));
+            return link.eval(Script.this, keys.toArray(byte[][]::new), args.toArray(byte[][]::new));
         }
     }
 }

@@ -1,5 +1,6 @@
 package io.cacheguard.adapters.redis;
 
+import static io.cacheguard.adapters.redis.Link.SILENCE_LIMIT;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
@@ -33,10 +34,7 @@ import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactor
  * A Redis client with the application's addresses, credentials and TLS, and with options of its own: Lettuce's defaults
  * wait for a minute, queue without bound while disconnected, and never notice a Cluster's failover.
  */
-final class Client implements AutoCloseable {
-
-    /** A connection that is silent for this long is taken for half-open. Callers have given up much earlier. */
-    static final Duration SILENCE_LIMIT = Duration.ofSeconds(3);
+final class LettuceClient implements AutoCloseable {
 
     private static final Duration LONGEST_RECONNECT_DELAY = Duration.ofMillis(500);
     private static final Duration TOPOLOGY_REFRESH = Duration.ofSeconds(5);
@@ -52,7 +50,7 @@ final class Client implements AutoCloseable {
     private final ClientResources resources;
     private final LettuceConnectionFactory factory;
 
-    Client(LettuceConnectionFactory settings) {
+    LettuceClient(LettuceConnectionFactory settings) {
         RedisConfiguration servers = servers(settings);
         resources = ClientResources.builder()
                 .eventLoopGroupProvider(ioThread)
