@@ -47,7 +47,11 @@ public interface SharedStore {
         void written(SharedKey key);
     }
 
-    /** @param copyFor how long from the start of the read this node is a holder, which is no longer than the value lasts */
+    /**
+     * What a read found.
+     *
+     * @param copyFor how long from the start of the read this node is a holder, which is no longer than the value lasts
+     */
     record Found(SharedValue value, Duration copyFor) {}
 
     /**
