@@ -34,6 +34,7 @@ public final class CacheDefinition<K, V> {
 
     public static final long DEFAULT_EXPECTED_KEYS = 100_000;
     public static final double DEFAULT_FALSE_POSITIVES = 0.01;
+    public static final Duration DEFAULT_NEAR_TTL = Duration.ofSeconds(1);
 
     private final CacheGuards guards;
     private final String name;
@@ -58,6 +59,7 @@ public final class CacheDefinition<K, V> {
     private double falsePositives = DEFAULT_FALSE_POSITIVES;
     private Optional<CacheSpec.Pinning<K>> pinning = Optional.empty();
     private boolean immutable;
+    Duration nearTtl = DEFAULT_NEAR_TTL;
     private KeyScope keyScope;
     private CacheSpec.Modes modes = new CacheSpec.Modes(0, false);
     private final Set<WriteSource<K>> writeSources = new LinkedHashSet<>();
@@ -217,6 +219,12 @@ public final class CacheDefinition<K, V> {
     public CacheDefinition<K, V> nearBytes(long nearBytes) {
         this.nearBytes = nearBytes;
         return checked();
+    }
+
+    /** Sets the longest that a near copy of a shared cache is served before the store is asked again. */
+    public CacheDefinition<K, V> nearTtl(Duration nearTtl) {
+        this.nearTtl = Settings.duration("nearTtl", nearTtl);
+        return this;
     }
 
     /**

@@ -47,7 +47,11 @@ public interface SharedStore {
         void written(SharedKey key);
     }
 
-    /** @param copyFor how long from the start of the read this node is a holder, which is no longer than the value lasts */
+    /**
+     * What a read found.
+     *
+     * @param copyFor how long from the start of the read this node is a holder, which is no longer than the value lasts
+     */
     record Found(SharedValue value, Duration copyFor) {}
 
     /**
@@ -62,7 +66,7 @@ public interface SharedStore {
     /**
      * What a claim found.
      *
-     * @param ticket null only if there is a value and the claim was not replacing
+     * @param ticket null only if there is a value and the claim was not replacing, or if the store is out of memory
      * @param leads whether this claim made its caller the leader
      * @param ledFor how long ago the ticket's present leader began, if that is somebody else
      * @param expired the last fill's bytes and note, if the key has no value, and they have expired and are still kept
@@ -105,7 +109,7 @@ public interface SharedStore {
         FULL
     }
 
-    /** A change of one key. It revokes the ticket, removes what is kept past an expiry, and ends its writer's pause. */
+    /** A change of one key. It revokes the ticket. An eviction or a put also removes what is kept past an expiry. */
     sealed interface Write {
         SharedKey key();
     }
@@ -113,8 +117,8 @@ public interface SharedStore {
     /** Removes the value. With {@code sparingOwn}, a value that this writer has put stays. */
     record Evict(SharedKey key, boolean sparingOwn) implements Write {}
 
-    /** Like an eviction that spares its own, but begins a pause: no fill succeeds until this writer's next write of the key. */
-    record Pause(SharedKey key) implements Write {}
+    /** Begins or ends this writer's pause of the key, during which no fill succeeds. It changes no value, and is not remembered. */
+    record Pause(SharedKey key, boolean begins) implements Write {}
 
     /**
      * Stores a value, unless another writer has evicted the key or cleared it since {@code begun}; then it removes the value.
@@ -153,7 +157,7 @@ public interface SharedStore {
      */
     CompletionStage<Optional<Found>> read(SharedKey key, Duration idleTtl, Duration copyFor);
 
-    /** Reads the key and, as the claim asks, gives its ticket, making one if there is none or a clear has overlapped it. */
+    /** Reads the key and, as the claim asks, gives its ticket, making one if there is none, or a clear has ended or the value has changed since it was made. */
     CompletionStage<Claimed> claim(Claim claim);
 
     /** Keeps the ticket if it is still good, and if {@code lead} is not zero, its leader for so long from now. */
@@ -169,7 +173,7 @@ public interface SharedStore {
     /** Ends the lead of a ticket without a value. The ticket stays good for the others who have claimed it. */
     CompletionStage<Void> release(SharedKey key, Ticket ticket);
 
-    /** Does the writes, and gives their results in the same order. */
+    /** Does the writes, those of one key in their order, and gives their results in the same order. */
     CompletionStage<List<Written>> write(List<Write> writes, long writer);
 
     /**
