@@ -10,6 +10,7 @@ import io.cacheguard.domain.Subscription;
 import io.cacheguard.domain.lock.LockProvider;
 import io.cacheguard.domain.roster.Roster;
 import io.cacheguard.domain.roster.RosterListener;
+import io.cacheguard.domain.shared.SharedStore;
 import io.cacheguard.domain.store.CacheStore;
 import io.cacheguard.domain.store.Claim;
 import io.cacheguard.domain.store.Claimed;
@@ -22,6 +23,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -50,6 +52,7 @@ public final class RedisStore implements CacheStore {
     private final Inbox inbox = new Inbox();
     private final Nonces nonces = new Nonces();
     private final Link link;
+    private final SharedRedisStore shared;
     private final Lane<CacheKey, Optional<byte[]>> reads;
     private final Lane<Claim, Claimed> claims;
     private final Lane<Fill, Boolean> fills;
@@ -58,7 +61,14 @@ public final class RedisStore implements CacheStore {
     private RedisStore(LettuceConnectionFactory settings, String namespace) {
         layout =
                 new KeyLayout(Settings.name("namespace", namespace), settings.getDatabase(), settings.isClusterAware());
-        link = new LettuceLink(new LettuceClient(settings), layout, inbox.channels(layout), inbox::disconnected);
+        SharedMessages messages = new SharedMessages();
+        Map<String, Consumer<byte[]>> channels = new HashMap<>(inbox.channels(layout));
+        channels.putAll(messages.channels());
+        link = new LettuceLink(new LettuceClient(settings), layout, channels, () -> {
+            inbox.disconnected();
+            messages.disconnected();
+        });
+        shared = new SharedRedisStore(link, messages);
         reads = new Lane<>(link, layout::entry, keys -> stamped() ? sendStampedReads(keys) : sendReads(keys));
         claims = new Lane<>(link, claim -> layout.entry(claim.key()), this::sendClaims);
         fills = new Lane<>(link, fill -> layout.entry(fill.key()), this::sendFills);
@@ -131,6 +141,11 @@ public final class RedisStore implements CacheStore {
     @Override
     public Roster join(RosterListener listener) {
         return new RedisRoster(link, layout, inbox, listener);
+    }
+
+    @Override
+    public Optional<SharedStore> shared() {
+        return Optional.of(shared);
     }
 
     @Override
