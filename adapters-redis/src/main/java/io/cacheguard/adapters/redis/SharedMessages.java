@@ -10,6 +10,7 @@ import io.cacheguard.domain.shared.SharedStore.Listener;
 import io.cacheguard.domain.store.Ticket;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -84,9 +85,8 @@ final class SharedMessages {
         if (fields.length == 3 && fields[0].startsWith("W")) {
             listeners.forEach(listener -> listener.written(new SharedKey(fields[2])));
             send(fields[1], "A" + fields[0].substring(1));
-        } else if (fields[0].startsWith("A")
-                && unanswered.get(fields[0].substring(1)) instanceof CompletableFuture<Void> answer) {
-            answer.complete(null);
+        } else if (fields[0].startsWith("A")) {
+            Optional.ofNullable(unanswered.get(fields[0].substring(1))).ifPresent(answer -> answer.complete(null));
         }
     }
 
