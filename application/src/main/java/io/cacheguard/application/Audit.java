@@ -3,21 +3,18 @@ package io.cacheguard.application;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import com.google.common.collect.EvictingQueue;
 import io.cacheguard.domain.CacheKey;
+import io.cacheguard.domain.CachePolicy;
 import io.cacheguard.domain.Loader;
 import io.cacheguard.domain.event.CacheEvent;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import java.util.Queue;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Compares a sample of hits with the origin, one at a time and in the background, to find writes that nobody reported.
@@ -27,12 +24,8 @@ import org.slf4j.LoggerFactory;
  */
 final class Audit<K, V> {
 
-    private static final Logger LOG = LoggerFactory.getLogger(CacheGuards.class);
-
     /** Longer than the outbox takes to deliver for a writer that crashed. */
     private static final int SETTLING_IN_LEASES = 3;
-
-    private static final int KEYS_REMEMBERED = 10;
 
     private record Sides<V>(Optional<V> cached, Optional<V> origin) {}
 
@@ -40,12 +33,13 @@ final class Audit<K, V> {
     private final Node node;
     private final AtomicBoolean busy = new AtomicBoolean();
     private final Sleeper sleeper;
-    private final Queue<String> mismatches = EvictingQueue.create(KEYS_REMEMBERED);
+    private final Mismatches mismatches;
     private volatile double share;
 
     Audit(Guard<K, V> guard) {
         this.guard = guard;
         this.node = guard.node;
+        this.mismatches = new Mismatches(guard.name());
         this.sleeper = new Sleeper(node.time);
         node.cancelOnClose(sleeper);
     }
@@ -58,8 +52,13 @@ final class Audit<K, V> {
         return share > 0 && !busy.get() && ThreadLocalRandom.current().nextDouble() < share;
     }
 
-    synchronized List<String> mismatches() {
-        return List.copyOf(mismatches);
+    List<String> mismatches() {
+        return mismatches.list();
+    }
+
+    /** Returns how long a difference may be due to a write whose invalidation is on its way. */
+    static Duration settling(Node node, CachePolicy policy) {
+        return node.coherence.leaseLength.multipliedBy(SETTLING_IN_LEASES).plus(policy.replicaLag());
     }
 
     /** A check that cannot be finished, as when the entry has gone or the load is shed, counts for nothing. */
@@ -73,10 +72,7 @@ final class Audit<K, V> {
         Background.Strand strand = node.background.underThisContext();
         Supplier<CompletionStage<Sides<V>>> look = () -> bothSides(key, id, loader, strand);
         NearCache.Moment<V> before = guard.near.moment(KeyVersions.hash(id));
-        Duration settling = node.coherence
-                .leaseLength
-                .multipliedBy(SETTLING_IN_LEASES)
-                .plus(guard.spec.policy().replicaLag());
+        Duration settling = settling(node, guard.spec.policy());
         return look.get().thenCompose(first -> {
             if (same(first.cached(), first.origin())) {
                 node.events.publish(new CacheEvent.Audited(guard.name(), false));
@@ -116,14 +112,7 @@ final class Audit<K, V> {
     }
 
     private void report(CacheKey id) {
-        synchronized (this) {
-            if (mismatches.isEmpty()) {
-                LOG.warn(
-                        "Cache '{}' held an old value: some write does not invalidate it. Its status lists the keys; later ones are not logged.",
-                        guard.name());
-            }
-            mismatches.add(id.text());
-        }
+        mismatches.add(id.text());
         Stages.always(
                 guard.writer.invalidate(List.of(id)),
                 () -> node.events.publish(new CacheEvent.Audited(guard.name(), true)));

@@ -25,6 +25,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The settings of one cache. Each method refuses a bad value at once. {@link CachePolicy} explains the policies and
@@ -35,6 +37,8 @@ public final class CacheDefinition<K, V> {
     public static final long DEFAULT_EXPECTED_KEYS = 100_000;
     public static final double DEFAULT_FALSE_POSITIVES = 0.01;
     public static final Duration DEFAULT_NEAR_TTL = Duration.ofSeconds(1);
+
+    private static final Logger LOG = LoggerFactory.getLogger(CacheGuards.class);
 
     private final CacheGuards guards;
     private final String name;
@@ -59,7 +63,10 @@ public final class CacheDefinition<K, V> {
     private double falsePositives = DEFAULT_FALSE_POSITIVES;
     private Optional<CacheSpec.Pinning<K>> pinning = Optional.empty();
     private boolean immutable;
-    Duration nearTtl = DEFAULT_NEAR_TTL;
+    private boolean ttlIsSet;
+    private boolean waitIsSet;
+    private boolean limitIsSet;
+    private Duration nearTtl = DEFAULT_NEAR_TTL;
     private KeyScope keyScope;
     private CacheSpec.Modes modes = new CacheSpec.Modes(0, false);
     private final Set<WriteSource<K>> writeSources = new LinkedHashSet<>();
@@ -81,6 +88,7 @@ public final class CacheDefinition<K, V> {
     /** Sets the longest that a value stays cached. */
     public CacheDefinition<K, V> ttl(Duration ttl) {
         this.ttl = ttl;
+        ttlIsSet = true;
         return checked();
     }
 
@@ -190,6 +198,7 @@ public final class CacheDefinition<K, V> {
     /** Replaces this cache's own limit, which has the defaults, by one that other caches may share. */
     public CacheDefinition<K, V> originLimit(OriginLimit originLimit) {
         this.originLimit = requireNonNull(originLimit, "originLimit");
+        limitIsSet = true;
         return this;
     }
 
@@ -212,6 +221,7 @@ public final class CacheDefinition<K, V> {
     /** Sets the longest that a call waits for the loads of others. */
     public CacheDefinition<K, V> maxWait(Duration maxWait) {
         this.maxWait = maxWait;
+        waitIsSet = true;
         return checked();
     }
 
@@ -221,7 +231,7 @@ public final class CacheDefinition<K, V> {
         return checked();
     }
 
-    /** Sets the longest that a near copy of a shared cache is served before the store is asked again. */
+    /** Sets the longest that a near copy of a {@link SharedCache} is served before the store is asked again. */
     public CacheDefinition<K, V> nearTtl(Duration nearTtl) {
         this.nearTtl = Settings.duration("nearTtl", nearTtl);
         return this;
@@ -309,6 +319,39 @@ public final class CacheDefinition<K, V> {
                             "Cache '%s' has no loader, so each read must bring one".formatted(name));
                 },
                 false);
+    }
+
+    /** Lets the customizers define a shared cache, whose owner's TTL comes between their defaults and their overrides. */
+    SharedSettings shared() {
+        nearBytes = 0;
+        maxWait = SharedSettings.DEFAULT_MAX_WAIT;
+        guards.customizers().forEach(customizer -> customizer.defaults(this));
+        Duration defaultTtl = ttlIsSet ? ttl : Duration.ZERO;
+        ttlIsSet = false;
+        guards.customizers().forEach(customizer -> customizer.overrides(this));
+        if (allKeys.isPresent()
+                || pinning.isPresent()
+                || fallback.isPresent()
+                || !writeSources.isEmpty()
+                || keyCodec != null
+                || valueCodec != null
+                || expiry.ttl().isPresent()
+                || expiry.end().isPresent()) {
+            LOG.warn(
+                    "Cache '{}' is not defined in code, so the functions and codecs that a customizer gives it are not used",
+                    name);
+        }
+        return new SharedSettings(
+                policy(),
+                defaultTtl,
+                ttlIsSet ? ttl : Duration.ZERO,
+                nearTtl,
+                waitIsSet,
+                originLimit,
+                limitIsSet,
+                immutable,
+                keyScope,
+                modes);
     }
 
     private CacheGuard<K, V> finish(Loader<K, V> loader, boolean loads) {

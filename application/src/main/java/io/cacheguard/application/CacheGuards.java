@@ -58,6 +58,7 @@ public final class CacheGuards implements AutoCloseable {
     private final Node node;
     private final ValueCodecs codecs;
     private final KeyScope keyScope;
+    private final Optional<SharedCaches> shared;
     private final List<CacheCustomizer> customizers;
     private final Set<String> names = ConcurrentHashMap.newKeySet();
     private final List<CacheAdmin> caches = new CopyOnWriteArrayList<>();
@@ -69,6 +70,7 @@ public final class CacheGuards implements AutoCloseable {
         this.codecs = settings.codecs;
         this.keyScope = settings.keyScope;
         this.customizers = List.copyOf(settings.customizers);
+        this.shared = node.sharedStore.map(store -> new SharedCaches(this, node, store));
     }
 
     /** Starts on the given adapters. They stay the caller's, to be closed after the guards. */
@@ -92,6 +94,11 @@ public final class CacheGuards implements AutoCloseable {
     /** Begins to define a cache of generic values, such as {@code new ValueType<List<Shop>>() {}}. */
     public <K, V> CacheDefinition<K, V> define(String name, Class<K> keyType, ValueType<V> valueType) {
         return definition(name, keyType, valueType.type());
+    }
+
+    /** Returns the caches whose entries other programs share, if the store can hold such entries. */
+    public Optional<SharedCaches> shared() {
+        return shared;
     }
 
     /** Returns an operator's access to each cache, in the order of their definition. */
@@ -142,15 +149,22 @@ public final class CacheGuards implements AutoCloseable {
         return definition;
     }
 
-    <K, V> CacheGuard<K, V> register(CacheSpec<K, V> spec) {
-        checkArgument(
-                names.size() < MAX_CACHES, "Cache '%s' is one too many: a node may have %s", spec.name(), MAX_CACHES);
-        if (!names.add(spec.name())) {
-            throw new IllegalArgumentException("A cache named '%s' is already defined".formatted(spec.name()));
+    void reserve(String name) {
+        checkArgument(names.size() < MAX_CACHES, "Cache '%s' is one too many: a node may have %s", name, MAX_CACHES);
+        if (!names.add(name)) {
+            throw new IllegalArgumentException("A cache named '%s' is already defined".formatted(name));
         }
+    }
+
+    void list(CacheAdmin cache) {
+        caches.add(cache);
+        node.events.publish(new CacheEvent.Defined(cache.name()));
+    }
+
+    <K, V> CacheGuard<K, V> register(CacheSpec<K, V> spec) {
+        reserve(spec.name());
         Guard<K, V> guard = new Guard<>(node, spec);
-        caches.add(new Admin<>(guard));
-        node.events.publish(new CacheEvent.Defined(spec.name()));
+        list(new Admin<>(guard));
         spec.origin().writeSources().forEach(source -> node.cancelOnClose(source.reportTo(guard)));
         spec.pinning()
                 .ifPresent(pinning ->

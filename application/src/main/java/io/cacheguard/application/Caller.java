@@ -37,7 +37,7 @@ final class Caller {
 
     static boolean loadingJustWritten() {
         Caller caller = LOADING.get();
-        return caller != null && caller.justWritten;
+        return caller != null ? caller.justWritten : SharedLoad.JUST_WRITTEN.orElse(false);
     }
 
     /**

@@ -3,6 +3,7 @@ package io.cacheguard.application;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.cacheguard.domain.admin.NodeStatus;
+import io.cacheguard.domain.outbox.Invalidation;
 import io.cacheguard.domain.outbox.Outbox;
 import io.cacheguard.domain.roster.Announcement;
 import io.cacheguard.domain.roster.Notice;
@@ -17,6 +18,7 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -53,6 +55,7 @@ final class Coherence implements RosterListener {
 
     Coherence(
             CacheStore store,
+            Function<List<Invalidation>, CompletionStage<?>> shared,
             Optional<Outbox> outbox,
             Duration leaseLength,
             Duration timeout,
@@ -65,7 +68,7 @@ final class Coherence implements RosterListener {
         this.acknowledgements = new Acknowledgements(roster.node(), leaseLength, time, events);
         this.state = new LocalState(roster, acknowledgements, events);
         this.lease = new Lease(roster, state, acknowledgements, leaseLength, time, this::afterRenewal);
-        this.delivery = new Delivery(store, roster, state, acknowledgements, lease);
+        this.delivery = new Delivery(store, shared, roster, state, acknowledgements, lease);
         this.undelivered = new Undelivered(delivery);
         this.relay = outbox.isEmpty()
                 ? null
@@ -79,6 +82,21 @@ final class Coherence implements RosterListener {
     /** Whatever is read after this has said yes is at least as new as every write that had returned by then. */
     boolean trusted(long now) {
         return lease.holds(now) && undelivered.none() && (relay == null || relay.covers(now));
+    }
+
+    /** Tells whether the last renewal failed, so that the store is probably out of reach. */
+    boolean storeAway() {
+        return lease.failing();
+    }
+
+    /** Returns a number that changes whenever the store may have become another server. */
+    int connection() {
+        return lease.connection();
+    }
+
+    /** Returns about what the roster's clock says now. */
+    long millis() {
+        return lease.clock().millisAt(time.now());
     }
 
     /** Tells whether the store is out of reach, and this node's lease held less than so long ago. */

@@ -16,14 +16,23 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletionStage;
+import java.util.function.Function;
 
 /**
  * Takes invalidations to the store and to every node: mark, revoke, announce, in that order.
  *
  * <p>A load that claims after the revocation sees the mark, and one that claimed before has lost its ticket. A node that
  * reads the store after the announcement finds the entry gone, and a copy that it read before is dropped.
+ *
+ * @param shared delivers the outbox rows of shared caches
  */
-record Delivery(CacheStore store, Roster roster, LocalState state, Acknowledgements acknowledgements, Lease lease) {
+record Delivery(
+        CacheStore store,
+        Function<List<Invalidation>, CompletionStage<?>> shared,
+        Roster roster,
+        LocalState state,
+        Acknowledgements acknowledgements,
+        Lease lease) {
 
     private static final int KEYS_PER_NOTICE = 500;
 
@@ -41,8 +50,14 @@ record Delivery(CacheStore store, Roster roster, LocalState state, Acknowledgeme
     /** Delivers at least one invalidation, without waiting for acknowledgements. */
     CompletionStage<Receipt> announce(List<Invalidation> invalidations) {
         Map<Long, Marking> marks = new HashMap<>();
-        CompletionStage<Announced> last = completedFuture(null);
-        for (Invalidation invalidation : invalidations) {
+        List<Invalidation> ofSharedCaches = Lookup.where(invalidations, SharedDelivery::isShared);
+        // Nobody watches the name of a shared cache. Its announcement only gives the receipt.
+        CompletionStage<Announced> last = ofSharedCaches.isEmpty()
+                ? completedFuture(null)
+                : shared.apply(ofSharedCaches)
+                        .thenCompose(_ ->
+                                announce(new Notice(ofSharedCaches.getFirst().cache(), List.of(0L))));
+        for (Invalidation invalidation : Lookup.where(invalidations, each -> !SharedDelivery.isShared(each))) {
             String cache = invalidation.cache();
             if (invalidation.all()) {
                 last = last.thenCompose(_ -> announce(new Notice(cache, List.of())));

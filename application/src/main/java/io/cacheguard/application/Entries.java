@@ -101,15 +101,20 @@ final class Entries<V> {
                     MAX_VALUE_BYTES);
             return Optional.of(payload);
         } catch (RuntimeException reason) {
-            if (!refusalLogged.getAndSet(true)) {
-                LOG.warn(
-                        "A value of cache '{}' is returned but not cached: {}. Later refusals are not logged.",
-                        cache,
-                        reason.getMessage());
-            }
-            node.events.publish(new CacheEvent.ValueRefused(cache, reason));
+            refused(cache, reason, refusalLogged, node.events);
             return Optional.empty();
         }
+    }
+
+    /** Reports a value that is not cached. Only the first of a cache is logged. */
+    static void refused(String cache, Throwable reason, AtomicBoolean refusalLogged, Events events) {
+        if (!refusalLogged.getAndSet(true)) {
+            LOG.warn(
+                    "A value of cache '{}' is returned but not cached: {}. Later refusals are not logged.",
+                    cache,
+                    reason.getMessage());
+        }
+        events.publish(new CacheEvent.ValueRefused(cache, reason));
     }
 
     /** Makes the entry, which without a grant is good only for handing to a flight's waiters. */

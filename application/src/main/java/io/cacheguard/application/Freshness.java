@@ -40,7 +40,11 @@ record Freshness(CachePolicy policy) {
     }
 
     static long refreshTime(Entry entry) {
-        return entry.loadTime().toMillis() + REFRESH_OVERHEAD_MILLIS;
+        return refreshTime(entry.loadTime().toMillis());
+    }
+
+    static long refreshTime(long loadTime) {
+        return loadTime + REFRESH_OVERHEAD_MILLIS;
     }
 
     /** Returns how long before its expiry the entry may be refreshed: a small part of its TTL, however busy its key. */
@@ -48,8 +52,10 @@ record Freshness(CachePolicy policy) {
         if (!policy.earlyRefresh() || entry.end() <= entry.expiry()) {
             return 0;
         }
-        long ttl = entry.lifetime();
-        long takes = refreshTime(entry);
+        return refreshWindow(entry.lifetime(), refreshTime(entry));
+    }
+
+    static long refreshWindow(long ttl, long takes) {
         return Math.min(Math.min(MAX_LEAD_IN_REFRESH_TIMES * takes, ttl / 2), Math.max(ttl / 10, 3 * takes));
     }
 

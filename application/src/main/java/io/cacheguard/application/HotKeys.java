@@ -2,7 +2,6 @@ package io.cacheguard.application;
 
 import com.google.common.base.Ascii;
 import com.google.common.primitives.Ints;
-import io.cacheguard.domain.CacheKey;
 import io.cacheguard.domain.admin.HotKey;
 import java.time.Duration;
 import java.util.HashMap;
@@ -44,12 +43,12 @@ final class HotKeys {
         return every != 0 && ThreadLocalRandom.current().nextInt(every) == 0;
     }
 
-    synchronized void count(CacheKey key) {
+    synchronized void count(String key) {
         if (stride == 0 || time.since(askedAt).compareTo(INTEREST) > 0) {
             stride = 0;
             return;
         }
-        current.reads().merge(Ascii.truncate(key.text(), MAX_KEY_LENGTH, "…"), (long) stride, Long::sum);
+        current.reads().merge(Ascii.truncate(key, MAX_KEY_LENGTH, "…"), (long) stride, Long::sum);
         if (++samples % SAMPLES_PER_STRIDE == 0) {
             stride = Ints.saturatedCast(2L * stride);
         }

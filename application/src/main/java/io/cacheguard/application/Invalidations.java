@@ -63,14 +63,28 @@ final class Invalidations {
                 .thenCompose(concluded -> concluded);
     }
 
+    boolean hasOutbox() {
+        return relay != null;
+    }
+
+    /** Removes the outbox rows of a write that has reached the store. */
+    void forget(List<String> rows) {
+        if (relay != null) {
+            relay.forget(rows);
+        }
+    }
+
+    /** Leaves a write that has not reached the store to the outbox, if there is one, and waits until that is enough. */
+    CompletionStage<Void> handOver(List<Invalidation> invalidations, List<String> rows) {
+        return relay == null ? completedFuture(null) : relay.handOver(invalidations, rows);
+    }
+
     private CompletionStage<Void> conclude(
             List<Invalidation> invalidations,
             List<String> rows,
             Delivery.Receipt receipt,
             Function<Map<Long, Marking>, CompletionStage<?>> announced) {
-        if (relay != null) {
-            relay.forget(rows);
-        }
+        forget(rows);
         boolean everyone =
                 invalidations.stream().anyMatch(invalidation -> !unacknowledged.contains(invalidation.cache()));
         return delivery.acknowledged(receipt, everyone).runAfterBoth(announced.apply(receipt.marks()), () -> {});
@@ -79,7 +93,7 @@ final class Invalidations {
     private CompletionStage<Void> defer(List<Invalidation> invalidations, List<String> rows) {
         undelivered.add(invalidations);
         invalidations.forEach(delivery.state()::dropCopies);
-        return relay == null ? completedFuture(null) : relay.handOver(invalidations, rows);
+        return handOver(invalidations, rows);
     }
 
     private void report(List<Invalidation> invalidations, boolean delivered, long start) {

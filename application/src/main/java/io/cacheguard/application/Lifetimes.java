@@ -67,10 +67,12 @@ final class Lifetimes<V> {
     }
 
     private long jittered(long millis) {
+        return jittered(millis, spec.policy());
+    }
+
+    static long jittered(long millis, CachePolicy policy) {
         return millis
-                - (long) (millis
-                        * spec.policy().jitter()
-                        * ThreadLocalRandom.current().nextDouble());
+                - (long) (millis * policy.jitter() * ThreadLocalRandom.current().nextDouble());
     }
 
     private static long millis(Duration duration) {

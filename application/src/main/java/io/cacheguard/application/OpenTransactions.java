@@ -32,12 +32,24 @@ final class OpenTransactions {
     /** Returns the work of the calling thread's transaction, unless there is none or it has ended. */
     @Nullable
     UnitOfWork current() {
-        Transaction transaction = transactions.current().orElse(null);
-        if (transaction == null || transaction.ended()) {
+        Transaction transaction = running();
+        if (transaction == null) {
             return null;
         }
         UnitOfWork work = open.get(transaction);
         return work != null ? work : begin(transaction);
+    }
+
+    /** Returns the calling thread's transaction, unless it has ended. */
+    @Nullable
+    Transaction running() {
+        Transaction transaction = transactions.current().orElse(null);
+        return transaction == null || transaction.ended() ? null : transaction;
+    }
+
+    /** Writes outbox rows in the calling thread's transaction, if there is an outbox, and returns their ids. */
+    List<String> append(Invalidation invalidation) {
+        return outbox.isPresent() ? outbox.get().append(invalidation) : List.of();
     }
 
     /** A transaction that has ended may still show its thread what it has rolled back. */
@@ -52,8 +64,7 @@ final class OpenTransactions {
     CompletionStage<?> write(Invalidation invalidation, Optional<LaterFill> fill) {
         UnitOfWork current = current();
         UnitOfWork work = current != null ? current : new UnitOfWork(false);
-        boolean appending = current != null && !current.readOnly && outbox.isPresent();
-        work.add(invalidation, appending ? outbox.get().append(invalidation) : List.of());
+        work.add(invalidation, current != null && !current.readOnly ? append(invalidation) : List.of());
         fill.ifPresent(work::add);
         return current != null ? completedFuture(null) : work.end(Transaction.End.COMMITTED, invalidations);
     }

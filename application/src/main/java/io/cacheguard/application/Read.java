@@ -38,7 +38,7 @@ final class Read<K, V> {
     private static final Duration PATIENCE_IN_LOADER = Duration.ofSeconds(2);
 
     /** The load that a caller waits for may need the connection that the caller holds. */
-    private static final Duration PATIENCE_WITH_CONNECTION = Duration.ofMillis(250);
+    static final Duration PATIENCE_WITH_CONNECTION = Duration.ofMillis(250);
 
     private static final CompletableFuture<?> AT_ONCE = completedFuture(null);
 

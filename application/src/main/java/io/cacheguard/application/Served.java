@@ -40,7 +40,7 @@ final class Served<K, V> {
             events.publish(requireNonNull((answer.value().isPresent() ? values : absences).get(source)));
         }
         if (hotKeys.drawn()) {
-            hotKeys.count(id != null ? id : keys.identify(key));
+            hotKeys.count((id != null ? id : keys.identify(key)).text());
         }
         if (audit.drawn() && (source == Source.NEAR || source == Source.STORE)) {
             audit.check(key, id != null ? id : keys.identify(key), loader);

@@ -29,9 +29,10 @@ final class Tickets {
     }
 
     static Claim confirm(CacheKey key, boolean replacing, Duration loadLimit) {
-        return new Claim(
-                key,
-                Collections.min(List.of(loadLimit, Duration.ofDays(1))).multipliedBy(CONFIRMED_IN_LOAD_LIMITS),
-                replacing);
+        return new Claim(key, longestLoad(loadLimit), replacing);
+    }
+
+    static Duration longestLoad(Duration loadLimit) {
+        return Collections.min(List.of(loadLimit, Duration.ofDays(1))).multipliedBy(CONFIRMED_IN_LOAD_LIMITS);
     }
 }

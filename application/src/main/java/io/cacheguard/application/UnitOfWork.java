@@ -17,7 +17,7 @@ final class UnitOfWork {
 
     private static final int MAX_FILL_BYTES = 16 << 20;
     private static final int MIN_BYTES_PER_FILL = 4096;
-    private static final int MAX_ROWS = 10_000;
+    static final int MAX_ROWS = 10_000;
 
     final boolean readOnly;
 

@@ -1,0 +1,89 @@
+package io.cacheguard.application;
+
+import io.cacheguard.application.SharedChange.Clear;
+import io.cacheguard.application.SharedChange.Evict;
+import io.cacheguard.application.SharedChange.Put;
+import io.cacheguard.application.SharedChange.Target;
+import io.cacheguard.domain.shared.SharedKey;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SequencedMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Changes that wait for a commit or for the store: the last of each key, in order. Past a bound, a put gives way to an eviction,
+ * and an eviction to a clear of its cache. Not thread-safe.
+ */
+final class SharedChanges {
+    private static final Logger LOG = LoggerFactory.getLogger(CacheGuards.class);
+    static final int MAX_KEYS = 100_000;
+    private static final long MAX_BYTES = 64L << 20;
+
+    private final SequencedMap<SharedKey, SharedChange> keys = new LinkedHashMap<>();
+    private final Map<SharedKey, SharedChange> clears = new LinkedHashMap<>();
+    private long bytes;
+    private boolean lossLogged;
+
+    /** Returns what is left of the changes when the later ones have replaced the earlier. */
+    static List<SharedChange> netOf(List<SharedChange> changes) {
+        SharedChanges net = new SharedChanges();
+        changes.forEach(net::add);
+        return net.list();
+    }
+
+    void add(SharedChange change) {
+        Target target = change.target();
+        if (change instanceof Clear) {
+            String prefix = target.key().literalPrefix();
+            keys.replaceAll((key, earlier) ->
+                    earlier instanceof Put && key.text().startsWith(prefix) ? earlier.again() : earlier);
+            clears.put(target.key(), change);
+        } else if (keys.size() < MAX_KEYS || keys.containsKey(target.key())) {
+            bytes += size(change) - size(keys.get(target.key()));
+            keys.putLast(target.key(), change instanceof Put && bytes > MAX_BYTES ? new Evict(target, false) : change);
+        } else if (!target.prefix().isEmpty()) {
+            SharedKey all = SharedDelivery.everythingUnder(target.prefix());
+            clears.put(
+                    all, new Clear(new Target(target.cache(), all, target.prefix()), SharedDelivery.SCAN_BATCH, true));
+        } else if (!lossLogged) {
+            lossLogged = true;
+            LOG.error(
+                    "More than {} writes are pending, and cache '{}' has no key prefix to clear instead. Clear it by hand.",
+                    MAX_KEYS,
+                    target.cache().name());
+        }
+    }
+
+    void remove(SharedKey key) {
+        bytes -= size(keys.remove(key));
+    }
+
+    @Nullable
+    Put putOf(SharedKey key) {
+        return keys.get(key) instanceof Put put ? put : null;
+    }
+
+    boolean touches(SharedKey key) {
+        return keys.containsKey(key)
+                || (!clears.isEmpty()
+                        && clears.keySet().stream()
+                                .anyMatch(pattern -> key.text().startsWith(pattern.literalPrefix())));
+    }
+
+    boolean isEmpty() {
+        return keys.isEmpty() && clears.isEmpty();
+    }
+
+    /** The clears come first, since every put that is left came after them. */
+    List<SharedChange> list() {
+        return Stream.concat(clears.values().stream(), keys.values().stream()).toList();
+    }
+
+    private static int size(@Nullable SharedChange change) {
+        return change instanceof Put put ? put.bytes().length : 0;
+    }
+}

@@ -1,0 +1,46 @@
+package io.cacheguard.application;
+
+import io.cacheguard.domain.Source;
+import io.cacheguard.domain.shared.SharedValue;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The bytes that a read of a {@link SharedCache} was answered with. */
+public final class SharedHit {
+
+    /** What a near copy decodes to, if callers may share that; null if they may not. */
+    private record Decoded(Object decoder, @Nullable Object shared) {}
+
+    final SharedValue value;
+    final Source source;
+    private final boolean declaredImmutable;
+    private volatile @Nullable Decoded decoded;
+
+    SharedHit(SharedValue value, Source source, boolean declaredImmutable) {
+        this.value = value;
+        this.source = source;
+        this.declaredImmutable = declaredImmutable;
+    }
+
+    static SharedHit of(byte[] bytes, Source source) {
+        return new SharedHit(new SharedValue(bytes, null, false), source, false);
+    }
+
+    /** Returns the bytes, which must not be changed. */
+    public byte[] bytes() {
+        return value.bytes();
+    }
+
+    /** Decodes the bytes. A near copy of a value that nobody can change is decoded only once. */
+    public @Nullable Object decode(Function<byte[], @Nullable Object> decoder) {
+        Decoded known = decoded;
+        if (known != null && known.shared() != null && known.decoder().equals(decoder)) {
+            return known.shared();
+        }
+        Object result = decoder.apply(bytes());
+        if (known == null && source == Source.NEAR && result != null) {
+            decoded = new Decoded(decoder, declaredImmutable || Immutability.ofValue(result) ? result : null);
+        }
+        return result;
+    }
+}
