@@ -21,7 +21,9 @@ import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.config.ConfigurableBeanFactory;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
@@ -141,6 +143,19 @@ public final class CacheGuardAutoConfiguration {
     @Bean
     WarmUp cacheGuardWarmUp(ObjectProvider<CacheGuards> guards) {
         return new WarmUp(guards, settings.warmUpTimeoutOrDefault());
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(name = "org.springframework.data.redis.connection.RedisConnectionFactory")
+    static class Redis {
+
+        @Bean
+        @Lazy
+        GuardedRedis cacheGuardRedis(CacheGuardAutoConfiguration node, ConfigurableListableBeanFactory beans) {
+            boolean onRedis = node.settings.store() == CacheGuardProperties.Store.REDIS
+                    && beans.containsBeanDefinition("cacheGuardStore");
+            return new GuardedRedis(onRedis ? new ApplicationRedis(beans) : null, node.configured);
+        }
     }
 
     @Configuration(proxyBeanMethods = false)

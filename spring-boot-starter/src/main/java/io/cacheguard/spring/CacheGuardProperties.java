@@ -16,6 +16,7 @@ import org.springframework.util.unit.DataSize;
 /**
  * The {@code cacheguard.*} settings of a node. Durations are bound as text, since Boot's conversion refuses a stray space.
  *
+ * @param enabled whether the starter does anything at all
  * @param store where entries are kept
  * @param lock which lock lets one node load while the others wait; by default setnx with the Redis store, and local with
  *     the local one
@@ -26,13 +27,13 @@ import org.springframework.util.unit.DataSize;
  * @param lease how long a node trusts its own copies without hearing from the store, and so how long a node that died
  *     delays writers
  * @param warmUpTimeout the longest that readiness waits for pinned keys to be warmed
- * @param rollout the step of a rolling move from Spring's Redis cache, which the cache package reads and checks
  * @param packages further packages whose classes may be read from the store where the declared type leaves the class open
  * @param local the in-process store
  * @param zookeeper the ZooKeeper lock
  */
 @ConfigurationProperties("cacheguard")
 record CacheGuardProperties(
+        @Nullable Boolean enabled,
         @DefaultValue("redis") Store store,
         @Nullable Lock lock,
         @Nullable String namespace,
@@ -40,7 +41,6 @@ record CacheGuardProperties(
         @Nullable String backendTimeout,
         @Nullable String lease,
         @Nullable String warmUpTimeout,
-        @DefaultValue("done") String rollout,
         @DefaultValue List<String> packages,
         @DefaultValue Local local,
         @DefaultValue Zookeeper zookeeper) {

@@ -11,12 +11,14 @@ import org.springframework.util.unit.DataSize;
  * What {@code cacheguard.defaults} or an entry of {@code cacheguard.caches} can set. Null means not set. An IDE takes
  * the settings of an entry, and their descriptions, from here.
  *
+ * @param enabled whether one of Spring's caches is guarded; a cache defined in code always is
  * @param ttl the longest that a value stays fresh
  * @param absentTtl the longest that an absence stays fresh
  * @param jitter the largest share by which a TTL is shortened at random
  * @param maxAbsences the most absences that a node stores during one absent-ttl
  * @param earlyRefresh whether one caller reloads a busy key before it expires
  * @param nearSize about the most heap that this node's copies take
+ * @param nearTtl how long a near copy of one of Spring's entries is served before it is checked against Redis
  * @param immutable whether callers may share one near copy, whatever its type
  * @param awaitAcknowledgements whether a write waits until the other nodes have dropped their copies
  * @param loadLimit how long a load may keep others waiting
@@ -33,12 +35,14 @@ import org.springframework.util.unit.DataSize;
  * @param keyFilter the size of the key filter, whose source only code can give
  */
 record CacheSettings(
+        @Nullable Boolean enabled,
         @Nullable Duration ttl,
         @Nullable Duration absentTtl,
         @Nullable Double jitter,
         @Nullable Integer maxAbsences,
         @Nullable Boolean earlyRefresh,
         @Nullable DataSize nearSize,
+        @Nullable Duration nearTtl,
         @Nullable Boolean immutable,
         @Nullable Boolean awaitAcknowledgements,
         @Nullable Duration loadLimit,

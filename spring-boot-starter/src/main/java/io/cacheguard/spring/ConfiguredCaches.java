@@ -61,6 +61,15 @@ final class ConfiguredCaches {
         };
     }
 
+    boolean isEnabled(String cache) {
+        Section effective = sectionOf(Scope.CACHE, cache).over(defaults);
+        return !Boolean.FALSE.equals(effective.bind(CacheSettings.class).enabled());
+    }
+
+    boolean hasOwnSettings(String cache) {
+        return !sectionOf(Scope.CACHE, cache).isEmpty();
+    }
+
     /** Returns the names of the properties under {@code cacheguard.caches} that belong to none of these caches. */
     List<String> matchingNoneOf(Collection<String> caches) {
         return in(Scope.CACHE)

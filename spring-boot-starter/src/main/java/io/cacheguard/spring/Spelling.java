@@ -29,11 +29,21 @@ final class Spelling {
 
     /** Returns the properties that are CacheGuard's own, with their meanings, or names each that nobody knows. */
     static List<Guess> check(List<Written> properties, @Nullable ClassLoader loader) {
+        properties.forEach(Spelling::refuseRemoved);
         Map<Boolean, List<Guess>> known = properties.stream()
                 .map(written -> Vocabulary.guess(written, List.of()))
                 .collect(Collectors.partitioningBy(Guess::isRight));
         refuseUndeclared(known.getOrDefault(false, List.of()), loader);
         return known.getOrDefault(true, List.of());
+    }
+
+    private static void refuseRemoved(Written written) {
+        if (Written.letters(written.name()).equals("cacheguardrollout")
+                && !written.value().isEmpty()) {
+            throw written.refused(
+                    "This setting has been removed: entries now live under Spring's own keys, so an ordinary rolling deployment is enough. "
+                            + "In place of 'off', set cacheguard.enabled=false, or cacheguard.caches.NAME.enabled=false for one cache");
+        }
     }
 
     private static void refuseUndeclared(List<Guess> unknown, @Nullable ClassLoader loader) {

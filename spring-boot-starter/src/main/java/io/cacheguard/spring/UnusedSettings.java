@@ -26,6 +26,9 @@ final class UnusedSettings implements ApplicationListener<ApplicationReadyEvent>
         event.getApplicationContext()
                 .getBeanProvider(CacheGuards.class)
                 .forEach(guards -> guards.caches().forEach(cache -> caches.add(cache.name())));
+        event.getApplicationContext()
+                .getBeanProvider(CacheVerdicts.class)
+                .forEach(verdicts -> verdicts.list().forEach(verdict -> caches.add(verdict.cache())));
         List<String> unused = configured.matchingNoneOf(caches);
         if (!unused.isEmpty()) {
             LOG.warn("These properties match no cache so far: {}. The caches are {}", unused, caches);

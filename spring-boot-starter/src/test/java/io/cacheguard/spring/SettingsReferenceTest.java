@@ -14,6 +14,7 @@ import io.cacheguard.domain.admin.CacheStatus;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -84,7 +85,7 @@ final class SettingsReferenceTest {
         });
     }
 
-    /** The engine does not show {@code immutable} and {@code scoped}; tests of their behaviour do. */
+    /** The engine does not show {@code enabled}, {@code near-ttl}, {@code immutable} and {@code scoped}; tests of their behaviour do. */
     private static Map<String, Object> defaultsOfTheCode() {
         CacheGuardProperties node =
                 new Binder(new MapConfigurationPropertySource()).bindOrCreate("cacheguard", CacheGuardProperties.class);
@@ -97,7 +98,8 @@ final class SettingsReferenceTest {
                 entry("backend-timeout", node.backendTimeoutOrDefault()),
                 entry("lease", node.leaseOrDefault()),
                 entry("warm-up-timeout", node.warmUpTimeoutOrDefault()),
-                entry("rollout", node.rollout()),
+                entry("enabled", true),
+                entry("near-ttl", Duration.ofSeconds(1)),
                 entry("local.max-size", DataSize.ofBytes(LocalStore.DEFAULT_MAX_BYTES)),
                 entry("zookeeper.connect-string", node.zookeeper().connectString()),
                 entry("ttl", policy.ttl()),

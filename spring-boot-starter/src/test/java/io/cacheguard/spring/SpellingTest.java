@@ -65,13 +65,20 @@ final class SpellingTest {
     }
 
     @Test
+    void theRemovedRolloutSettingNamesWhatReplacedIt() {
+        List.of(
+                        Applications.LOCAL.withPropertyValues("cacheguard.rollout=off"),
+                        Applications.LOCAL.withInitializer(Applications.variables("CACHEGUARD_ROLLOUT=done")))
+                .forEach(application -> application.run(context -> assertThat(context)
+                        .getFailure()
+                        .rootCause()
+                        .hasMessageContainingAll("removed", "cacheguard.enabled=false", "NAME.enabled=false")));
+    }
+
+    @Test
     void everySpellingThatBootBindsIsAcceptedAndSoAreTheVariablesOfKubernetes() {
         Applications.LOCAL
-                .withPropertyValues(
-                        "cacheguard.holdTime=5s",
-                        "cacheguard.rollout=Prepare",
-                        "cacheguard.packages[0]=a.b",
-                        "cacheguard.caches=")
+                .withPropertyValues("cacheguard.holdTime=5s", "cacheguard.packages[0]=a.b", "cacheguard.caches=")
                 .withInitializer(Applications.variables(
                         "CACHEGUARD_WARM_UP_TIMEOUT=6s",
                         "CACHEGUARD_BACKENDTIMEOUT=7s",
@@ -84,7 +91,6 @@ final class SpellingTest {
                     assertThat(List.of(settings.holdTime(), settings.warmUpTimeout(), settings.backendTimeout()))
                             .containsExactly("5s", "6s", "7s");
                     assertThat(settings.packages()).containsExactly("c.d");
-                    assertThat(settings.rollout()).isEqualTo("Prepare");
                 });
     }
 

@@ -3,6 +3,7 @@ package io.cacheguard.spring.operations;
 import io.cacheguard.application.CacheGuards;
 import io.cacheguard.domain.CacheGuardException;
 import io.cacheguard.domain.admin.CacheAdmin;
+import io.cacheguard.spring.CacheVerdicts;
 import java.io.Serial;
 import java.util.List;
 import java.util.Locale;
@@ -23,16 +24,18 @@ final class CacheGuardEndpoint {
     private final CacheGuards guards;
     private final Statistics statistics;
     private final BackendNames names;
+    private final CacheVerdicts verdicts;
 
-    CacheGuardEndpoint(CacheGuards guards, Statistics statistics, BackendNames names) {
+    CacheGuardEndpoint(CacheGuards guards, Statistics statistics, BackendNames names, CacheVerdicts verdicts) {
         this.guards = guards;
         this.statistics = statistics;
         this.names = names;
+        this.verdicts = verdicts;
     }
 
     @ReadOperation
     public Overview overview() {
-        return Overview.of(guards, statistics, names);
+        return Overview.of(guards, statistics, names, verdicts.list());
     }
 
     @ReadOperation

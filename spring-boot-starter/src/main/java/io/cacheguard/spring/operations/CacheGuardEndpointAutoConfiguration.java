@@ -4,6 +4,9 @@ import io.cacheguard.application.CacheGuards;
 import io.cacheguard.domain.lock.LockProvider;
 import io.cacheguard.domain.store.CacheStore;
 import io.cacheguard.spring.CacheGuardAutoConfiguration;
+import io.cacheguard.spring.CacheVerdicts;
+import java.util.List;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
@@ -24,7 +27,12 @@ public final class CacheGuardEndpointAutoConfiguration {
     @Bean
     @ConditionalOnMissingBean(name = "cacheGuardEndpoint")
     CacheGuardEndpoint cacheGuardEndpoint(
-            CacheGuards guards, Statistics statistics, CacheStore store, LockProvider locks) {
-        return new CacheGuardEndpoint(guards, statistics, BackendNames.of(store, locks));
+            CacheGuards guards,
+            Statistics statistics,
+            CacheStore store,
+            LockProvider locks,
+            ObjectProvider<CacheVerdicts> verdicts) {
+        return new CacheGuardEndpoint(
+                guards, statistics, BackendNames.of(store, locks), verdicts.getIfAvailable(() -> List::of));
     }
 }

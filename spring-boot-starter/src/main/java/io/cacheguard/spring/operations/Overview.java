@@ -5,6 +5,7 @@ import io.cacheguard.domain.admin.CacheAdmin;
 import io.cacheguard.domain.admin.NodeStatus;
 import io.cacheguard.domain.event.CacheEvent.Backend;
 import io.cacheguard.domain.roster.Member;
+import io.cacheguard.spring.CacheVerdict;
 import io.cacheguard.spring.operations.Statistics.NodeCount;
 import java.util.Comparator;
 import java.util.List;
@@ -16,6 +17,7 @@ import org.springframework.boot.actuate.endpoint.OperationResponseBody;
  * This node and its caches, as the endpoint shows them. It is made from memory alone.
  *
  * @param uptimeMillis the time over which the counts have grown
+ * @param springCaches whether each of Spring's caches is guarded
  */
 record Overview(
         String node,
@@ -25,7 +27,8 @@ record Overview(
         Adapter lock,
         @Nullable OutboxState outbox,
         long acknowledgementsMissed,
-        List<CacheSummary> caches)
+        List<CacheSummary> caches,
+        List<CacheVerdict> springCaches)
         implements OperationResponseBody {
 
     record Peer(String node, long leaseMillis, boolean self) {}
@@ -34,7 +37,7 @@ record Overview(
 
     record OutboxState(boolean up, int backlog) {}
 
-    static Overview of(CacheGuards guards, Statistics statistics, BackendNames names) {
+    static Overview of(CacheGuards guards, Statistics statistics, BackendNames names, List<CacheVerdict> springCaches) {
         NodeStatus status = guards.status();
         OptionalInt backlog = status.outboxBacklog();
         return new Overview(
@@ -54,6 +57,7 @@ record Overview(
                 guards.caches().stream()
                         .sorted(Comparator.comparing(CacheAdmin::name))
                         .map(cache -> CacheSummary.of(cache, statistics.of(cache.name())))
-                        .toList());
+                        .toList(),
+                springCaches);
     }
 }

@@ -1,0 +1,10 @@
+package io.cacheguard.spring;
+
+import java.util.List;
+
+/** Tells which of Spring's caches are guarded, and why the others are not. */
+public interface CacheVerdicts {
+
+    /** Returns a verdict for each cache that is known so far. */
+    List<CacheVerdict> list();
+}
