@@ -31,6 +31,11 @@
       <artifactId>lettuce-core</artifactId>
     </dependency>
     <dependency>
+      <groupId>redis.clients</groupId>
+      <artifactId>jedis</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
       <groupId>org.redisson</groupId>
       <artifactId>redisson</artifactId>
       <optional>true</optional>
@@ -38,6 +43,12 @@
     <dependency>
       <groupId>io.cacheguard</groupId>
       <artifactId>cacheguard-testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.redisson</groupId>
+      <artifactId>redisson-spring-data-41</artifactId>
+      <version>${redisson.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -49,7 +49,12 @@ final class KeyLayout {
 
     /** Returns two keys that are never written. */
     byte[][] keysInTwoSlots() {
-        return new byte[][] {(prefix + "{a}").getBytes(UTF_8), (prefix + "{b}").getBytes(UTF_8)};
+        return new byte[][] {unused("a"), unused("b")};
+    }
+
+    /** Returns a key that is never written, in the slot of a tag that has no colon. */
+    byte[] unused(String tag) {
+        return (prefix + '{' + tag + '}').getBytes(UTF_8);
     }
 
     String signals() {

@@ -1,7 +1,6 @@
 package io.cacheguard.adapters.redis;
 
 import static io.cacheguard.adapters.redis.Link.SILENCE_LIMIT;
-import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -24,9 +23,7 @@ import io.lettuce.core.resource.DefaultEventLoopGroupProvider;
 import io.lettuce.core.resource.Delay;
 import io.lettuce.core.resource.EventLoopGroupProvider;
 import java.time.Duration;
-import org.springframework.beans.DirectFieldAccessor;
 import org.springframework.data.redis.connection.RedisConfiguration;
-import org.springframework.data.redis.connection.RedisStaticMasterReplicaConfiguration;
 import org.springframework.data.redis.connection.lettuce.LettuceClientConfiguration;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 
@@ -50,8 +47,7 @@ final class LettuceClient implements AutoCloseable {
     private final ClientResources resources;
     private final LettuceConnectionFactory factory;
 
-    LettuceClient(LettuceConnectionFactory settings) {
-        RedisConfiguration servers = servers(settings);
+    LettuceClient(RedisConfiguration servers, LettuceConnectionFactory settings) {
         resources = ClientResources.builder()
                 .eventLoopGroupProvider(ioThread)
                 .computationThreadPoolSize(2)
@@ -93,16 +89,6 @@ final class LettuceClient implements AutoCloseable {
         factory.destroy();
         resources.shutdown(0, 2, SECONDS).awaitUninterruptibly(3, SECONDS);
         ioThread.shutdown(0, 2, SECONDS).awaitUninterruptibly(3, SECONDS);
-    }
-
-    /** The factory has no getter for this, and its others answer localhost:6379 for some constructors. */
-    private static RedisConfiguration servers(LettuceConnectionFactory settings) {
-        Object servers = new DirectFieldAccessor(settings).getPropertyValue("configuration");
-        if (servers instanceof RedisStaticMasterReplicaConfiguration) {
-            throw new IllegalArgumentException(
-                    "The Redis store needs a standalone Redis, Sentinel or a Cluster, not a fixed list of master and replicas");
-        }
-        return (RedisConfiguration) requireNonNull(servers);
     }
 
     private static LettuceClientConfiguration configuration(

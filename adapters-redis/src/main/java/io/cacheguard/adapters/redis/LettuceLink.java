@@ -43,9 +43,7 @@ import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
  */
 final class LettuceLink implements Link {
 
-    private static final Duration CONNECT_EVERY = Duration.ofMillis(250);
     private static final Duration PING_EVERY = Duration.ofSeconds(1);
-    private static final Duration FIRST_CONNECT_LIMIT = Duration.ofSeconds(10);
 
     private record Connections(
             LettuceClient.Connection commands, StatefulRedisPubSubConnection<byte[], byte[]> messages) {}
@@ -200,12 +198,12 @@ final class LettuceLink implements Link {
         }
     }
 
-    /** Finds out whether the server takes a command over two slots. Closes the connection if there is no answer. */
+    /** Finds out whether the server takes a script over two slots. Closes the connection if there is no answer. */
     private LettuceClient.Connection examined(LettuceClient.Connection connection) {
         try {
             connection
                     .commands()
-                    .mget(layout.keysInTwoSlots())
+                    .eval(Script.MGET.source(), ScriptOutputType.MULTI, layout.keysInTwoSlots())
                     .toCompletableFuture()
                     .join();
             sharded = false;

@@ -17,6 +17,11 @@ interface Link extends AutoCloseable {
     /** A connection that is silent for this long is taken for half-open. Callers have given up much earlier. */
     Duration SILENCE_LIMIT = Duration.ofSeconds(3);
 
+    Duration CONNECT_EVERY = Duration.ofMillis(250);
+
+    /** How long the making of a link waits for its first attempt to connect. */
+    Duration FIRST_CONNECT_LIMIT = Duration.ofSeconds(10);
+
     /** Runs a script with at least one key. Its list holds {@code Long}, {@code byte[]}, null and lists of these. */
     CompletionStage<List<Object>> eval(Script script, byte[][] keys, byte[][] args);
 

@@ -17,7 +17,6 @@ import io.cacheguard.domain.store.Fill;
 import io.cacheguard.domain.store.HeadStart;
 import io.cacheguard.domain.store.Ticket;
 import io.cacheguard.domain.time.Ticker;
-import io.lettuce.core.RedisURI;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -29,12 +28,11 @@ import java.util.concurrent.CompletionStage;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.springframework.data.redis.connection.lettuce.LettuceClientConfiguration;
-import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
+import org.springframework.data.redis.connection.RedisConnectionFactory;
 
 /**
- * A store in Redis: standalone, behind Sentinel, or a Cluster. It has connections of its own, and always talks to
- * masters. If Redis is down at the start, it joins when Redis appears.
+ * A store in Redis: standalone, behind Sentinel, or a Cluster. It runs on Lettuce, Jedis or Redisson, and
+ * always talks to masters. If Redis is down at the start, it joins when Redis appears.
  */
 public final class RedisStore implements CacheStore {
 
@@ -55,10 +53,9 @@ public final class RedisStore implements CacheStore {
     private final Lane<Fill, Boolean> fills;
     private final Lane<CacheKey, Boolean> revocations;
 
-    private RedisStore(LettuceConnectionFactory settings, String namespace) {
-        layout =
-                new KeyLayout(Settings.name("namespace", namespace), settings.getDatabase(), settings.isClusterAware());
-        link = new LettuceLink(new LettuceClient(settings), layout, inbox.channels(layout), inbox::disconnected);
+    private RedisStore(Driver driver, String namespace) {
+        layout = new KeyLayout(Settings.name("namespace", namespace), driver.database(), driver.cluster());
+        link = driver.connect(layout, inbox.channels(layout), inbox::disconnected);
         reads = new Lane<>(link, layout::entry, keys -> stamped() ? sendStampedReads(keys) : sendReads(keys));
         claims = new Lane<>(link, claim -> layout.entry(claim.key()), this::sendClaims);
         fills = new Lane<>(link, fill -> layout.entry(fill.key()), this::sendFills);
@@ -66,23 +63,44 @@ public final class RedisStore implements CacheStore {
     }
 
     /**
-     * Connects to the Redis that the factory is set up for, with its credentials and TLS. The factory itself is neither
-     * used nor changed.
+     * Connects to the Redis that the factory is set up for, with its credentials and TLS. A factory of Lettuce or Jedis is
+     * neither used nor changed. Redisson's is used, so the store has to be closed before its client is shut down.
      *
      * @param namespace what keeps this application and environment apart from others on the same Redis
+     * @throws IllegalArgumentException if there is a {@link #refusal} of the factory
      */
-    public static RedisStore connect(LettuceConnectionFactory settings, String namespace) {
-        return new RedisStore(settings, namespace);
+    public static RedisStore connect(RedisConnectionFactory settings, String namespace) {
+        return new RedisStore(Driver.of(settings), namespace);
     }
 
-    /** Connects to a URI such as {@code redis://127.0.0.1:6379} or {@code rediss://user:password@host/2}. */
+    /** Connects with Lettuce to a URI such as {@code redis://127.0.0.1:6379} or {@code rediss://user:password@host/2}. */
     public static RedisStore connect(String uri, String namespace) {
-        RedisURI parsed = RedisURI.create(uri.strip());
-        return connect(
-                new LettuceConnectionFactory(
-                        LettuceConnectionFactory.createRedisConfiguration(parsed),
-                        LettuceClientConfiguration.builder().apply(parsed).build()),
-                namespace);
+        return connect(LettuceDriver.settings(uri), namespace);
+    }
+
+    /** Returns why the store cannot use the factory, or nothing if it can. It does not connect. */
+    public static Optional<String> refusal(RedisConnectionFactory factory) {
+        try {
+            Driver.of(factory);
+            return Optional.empty();
+        } catch (Driver.UnusableFactoryException e) {
+            return Optional.ofNullable(e.getMessage());
+        }
+    }
+
+    /** Tells whether two factories are one object, or are both usable and name the same standalone host, port and database. */
+    @SuppressWarnings("ReferenceEquality") // A proxy's equals may speak for its target.
+    public static boolean sameServer(RedisConnectionFactory a, RedisConnectionFactory b) {
+        return a == b
+                || address(a)
+                        .filter(address -> address(b).equals(Optional.of(address)))
+                        .isPresent();
+    }
+
+    private static Optional<Driver.Address> address(RedisConnectionFactory factory) {
+        return refusal(factory).isPresent()
+                ? Optional.empty()
+                : Driver.of(factory).standalone();
     }
 
     /** Returns {@code SET NX PX} locks that use this store's connection and namespace, and end with it. */

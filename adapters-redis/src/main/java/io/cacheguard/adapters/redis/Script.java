@@ -17,6 +17,9 @@ import org.springframework.core.io.ClassPathResource;
 /** A Lua script that gives a list. It is called by its digest, and sent whole when Redis has forgotten it. */
 final class Script {
 
+    /** {@code MGET} as a script. Some sharded services split the plain command between their shards, but none can split this. */
+    static final Script MGET = load("mget");
+
     private final byte[] source;
     private final String digest;
 

@@ -1,4 +1,5 @@
--- How a Cluster stores entries and tickets: behind the start of the server's id, so that no other server believes them.
+-- How entries and tickets are stored where a server can be replaced unnoticed: behind the start of its id, so that no
+-- other server believes them.
 local stamp = string.sub(server, 1, 12)
 
 local function wrap(bytes)

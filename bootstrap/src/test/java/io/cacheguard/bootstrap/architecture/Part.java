@@ -36,8 +36,12 @@ record Part(String folder, String root, List<String> allowed) {
             "org.springframework.data.redis",
             "org.springframework.beans",
             "org.springframework.core",
+            "org.springframework.dao",
             "org.springframework.scheduling.concurrent",
             "io.lettuce",
+            "redis.clients.jedis",
+            "org.apache.commons.pool2",
+            "org.redisson",
             "io.netty",
             "org.slf4j");
     /** It takes its connection settings from Spring's Lettuce factory. */

@@ -1,0 +1,2 @@
+-- KEYS: the keys to delete
+return { redis.call('DEL', unpack(KEYS)) }
