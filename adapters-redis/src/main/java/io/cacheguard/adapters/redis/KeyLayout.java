@@ -47,6 +47,16 @@ final class KeyLayout {
         return (prefix + "roster").getBytes(UTF_8);
     }
 
+    /** Returns two keys that are never written. */
+    byte[][] keysInTwoSlots() {
+        return new byte[][] {unused("a"), unused("b")};
+    }
+
+    /** Returns a key that is never written, in the slot of a tag that has no colon. */
+    byte[] unused(String tag) {
+        return (prefix + '{' + tag + '}').getBytes(UTF_8);
+    }
+
     String signals() {
         return prefix + database + ":signals";
     }

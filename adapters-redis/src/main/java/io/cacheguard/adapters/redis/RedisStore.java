@@ -10,6 +10,7 @@ import io.cacheguard.domain.Subscription;
 import io.cacheguard.domain.lock.LockProvider;
 import io.cacheguard.domain.roster.Roster;
 import io.cacheguard.domain.roster.RosterListener;
+import io.cacheguard.domain.shared.SharedStore;
 import io.cacheguard.domain.store.CacheStore;
 import io.cacheguard.domain.store.Claim;
 import io.cacheguard.domain.store.Claimed;
@@ -17,12 +18,11 @@ import io.cacheguard.domain.store.Fill;
 import io.cacheguard.domain.store.HeadStart;
 import io.cacheguard.domain.store.Ticket;
 import io.cacheguard.domain.time.Ticker;
-import io.lettuce.core.RedisURI;
-import io.lettuce.core.cluster.api.async.RedisClusterAsyncCommands;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -30,16 +30,19 @@ import java.util.concurrent.CompletionStage;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.springframework.data.redis.connection.lettuce.LettuceClientConfiguration;
-import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
+import org.springframework.data.redis.connection.RedisConnectionFactory;
 
 /**
- * A store in Redis: standalone, behind Sentinel, or a Cluster. It has connections of its own, and always talks to
- * masters. If Redis is down at the start, it joins when Redis appears.
+ * A store in Redis: standalone, behind Sentinel, or a Cluster. It runs on Lettuce, Jedis or Redisson, and
+ * always talks to masters. If Redis is down at the start, it joins when Redis appears.
  */
 public final class RedisStore implements CacheStore {
 
     private static final Script STAMPED_READ = Script.load("server", "stamped", "read");
+    private static final Script STAMPED_CLAIM = Script.load("server", "stamped", "claim");
+    private static final Script STAMPED_FILL = Script.load("server", "stamped", "fill");
+    private static final Script PLAIN_CLAIM = Script.load("plain", "claim");
+    private static final Script PLAIN_FILL = Script.load("plain", "fill");
     private static final byte[] NOTHING = {};
     private static final HeadStart NO_HEAD_START = new HeadStart("", Duration.ZERO);
 
@@ -47,43 +50,67 @@ public final class RedisStore implements CacheStore {
     private final Inbox inbox = new Inbox();
     private final Nonces nonces = new Nonces();
     private final Link link;
-    private final Script claimScript;
-    private final Script fillScript;
+    private final SharedRedisStore shared;
     private final Lane<CacheKey, Optional<byte[]>> reads;
     private final Lane<Claim, Claimed> claims;
     private final Lane<Fill, Boolean> fills;
     private final Lane<CacheKey, Boolean> revocations;
 
-    private RedisStore(LettuceConnectionFactory settings, String namespace) {
-        layout =
-                new KeyLayout(Settings.name("namespace", namespace), settings.getDatabase(), settings.isClusterAware());
-        link = new Link(new Client(settings), inbox.channels(layout), inbox::disconnected);
-        claimScript = storing("claim");
-        fillScript = storing("fill");
-        reads = new Lane<>(link, layout::entry, link.cluster() ? this::sendStampedReads : this::sendReads);
+    private RedisStore(Driver driver, String namespace) {
+        layout = new KeyLayout(Settings.name("namespace", namespace), driver.database(), driver.cluster());
+        SharedMessages messages = new SharedMessages();
+        Map<String, Consumer<byte[]>> channels = new HashMap<>(inbox.channels(layout));
+        channels.putAll(messages.channels());
+        link = driver.connect(layout, channels, () -> {
+            inbox.disconnected();
+            messages.disconnected();
+        });
+        shared = new SharedRedisStore(link, messages);
+        reads = new Lane<>(link, layout::entry, keys -> stamped() ? sendStampedReads(keys) : sendReads(keys));
         claims = new Lane<>(link, claim -> layout.entry(claim.key()), this::sendClaims);
         fills = new Lane<>(link, fill -> layout.entry(fill.key()), this::sendFills);
         revocations = new Lane<>(link, layout::entry, this::sendRevocations);
     }
 
     /**
-     * Connects to the Redis that the factory is set up for, with its credentials and TLS. The factory itself is neither
-     * used nor changed.
+     * Connects to the Redis that the factory is set up for, with its credentials and TLS. A factory of Lettuce or Jedis is
+     * neither used nor changed. Redisson's is used, so the store has to be closed before its client is shut down.
      *
      * @param namespace what keeps this application and environment apart from others on the same Redis
+     * @throws IllegalArgumentException if there is a {@link #refusal} of the factory
      */
-    public static RedisStore connect(LettuceConnectionFactory settings, String namespace) {
-        return new RedisStore(settings, namespace);
+    public static RedisStore connect(RedisConnectionFactory settings, String namespace) {
+        return new RedisStore(Driver.of(settings), namespace);
     }
 
-    /** Connects to a URI such as {@code redis://127.0.0.1:6379} or {@code rediss://user:password@host/2}. */
+    /** Connects with Lettuce to a URI such as {@code redis://127.0.0.1:6379} or {@code rediss://user:password@host/2}. */
     public static RedisStore connect(String uri, String namespace) {
-        RedisURI parsed = RedisURI.create(uri.strip());
-        return connect(
-                new LettuceConnectionFactory(
-                        LettuceConnectionFactory.createRedisConfiguration(parsed),
-                        LettuceClientConfiguration.builder().apply(parsed).build()),
-                namespace);
+        return connect(LettuceDriver.settings(uri), namespace);
+    }
+
+    /** Returns why the store cannot use the factory, or nothing if it can. It does not connect. */
+    public static Optional<String> refusal(RedisConnectionFactory factory) {
+        try {
+            Driver.of(factory);
+            return Optional.empty();
+        } catch (Driver.UnusableFactoryException e) {
+            return Optional.ofNullable(e.getMessage());
+        }
+    }
+
+    /** Tells whether two factories are one object, or are both usable and name the same standalone host, port and database. */
+    @SuppressWarnings("ReferenceEquality") // A proxy's equals may speak for its target.
+    public static boolean sameServer(RedisConnectionFactory a, RedisConnectionFactory b) {
+        return a == b
+                || address(a)
+                        .filter(address -> address(b).equals(Optional.of(address)))
+                        .isPresent();
+    }
+
+    private static Optional<Driver.Address> address(RedisConnectionFactory factory) {
+        return refusal(factory).isPresent()
+                ? Optional.empty()
+                : Driver.of(factory).standalone();
     }
 
     /** Returns {@code SET NX PX} locks that use this store's connection and namespace, and end with it. */
@@ -135,13 +162,18 @@ public final class RedisStore implements CacheStore {
     }
 
     @Override
+    public Optional<SharedStore> shared() {
+        return Optional.of(shared);
+    }
+
+    @Override
     public void close() {
         link.close();
     }
 
-    /** The roster notices when its own server is replaced. The other shards of a Cluster have to notice for themselves. */
-    private Script storing(String script) {
-        return link.cluster() ? Script.load("server", "stamped", script) : Script.load("plain", script);
+    /** Where the link cannot tell that a server was replaced, each entry and ticket names the server that stored it. */
+    private boolean stamped() {
+        return !link.reportsDisconnects();
     }
 
     private CompletionStage<List<Optional<byte[]>>> sendStampedReads(List<CacheKey> keys) {
@@ -156,15 +188,11 @@ public final class RedisStore implements CacheStore {
     private CompletionStage<List<Optional<byte[]>>> sendReads(List<CacheKey> keys) {
         byte[][] entries = new byte[keys.size()][];
         Arrays.setAll(entries, i -> layout.entry(keys.get(i)));
-        return link.send(redis -> redis.mget(entries)).thenApply(replies -> {
-            List<Optional<byte[]>> found = new ArrayList<>(replies.size());
-            replies.forEach(reply -> found.add(reply.optional()));
-            return found;
-        });
+        return link.mget(entries);
     }
 
     private CompletionStage<List<Claimed>> sendClaims(List<Claim> batch) {
-        Script.Call call = claimScript.call().arg(nonces.next());
+        Script.Call call = (stamped() ? STAMPED_CLAIM : PLAIN_CLAIM).call().arg(nonces.next());
         for (Claim claim : batch) {
             call.key(layout.entry(claim.key())).key(layout.ticket(claim.key()));
             call.arg(claim.lifetime().toMillis()).arg(claim.replacing() ? 1 : 0);
@@ -193,7 +221,7 @@ public final class RedisStore implements CacheStore {
     }
 
     private CompletionStage<List<Boolean>> sendFills(List<Fill> batch) {
-        Script.Call call = fillScript.call().arg(layout.signals());
+        Script.Call call = (stamped() ? STAMPED_FILL : PLAIN_FILL).call().arg(layout.signals());
         batch.forEach(fill -> call.key(layout.entry(fill.key())));
         for (Fill fill : batch) {
             call.key(layout.ticket(fill.key()));
@@ -206,19 +234,18 @@ public final class RedisStore implements CacheStore {
         byte[][] both = keys.stream()
                 .flatMap(key -> Stream.of(layout.ticket(key), layout.entry(key)))
                 .toArray(byte[][]::new);
-        return link.send(redis -> redis.del(both)
-                        .exceptionallyCompose(
-                                failure -> String.valueOf(failure.getMessage()).startsWith("TRYAGAIN")
-                                        ? deleteInTurn(redis, both)
-                                        : failedFuture(failure)))
-                .thenApply(deleted -> Collections.nCopies(keys.size(), true));
+        return link.del(both)
+                .thenAccept(_ -> {})
+                .exceptionallyCompose(
+                        failure -> ErrorReply.TRYAGAIN.caused(failure) ? deleteInTurn(both) : failedFuture(failure))
+                .thenApply(_ -> Collections.nCopies(keys.size(), true));
     }
 
     /** A slot that is being moved takes one key at a time. A ticket goes before its entry, so that no fill comes between. */
-    private static CompletionStage<Long> deleteInTurn(RedisClusterAsyncCommands<byte[], byte[]> redis, byte[][] keys) {
-        CompletionStage<Long> last = completedFuture(0L);
+    private CompletionStage<Void> deleteInTurn(byte[][] keys) {
+        CompletionStage<Void> last = completedFuture(null);
         for (byte[] key : keys) {
-            last = last.thenCompose(_ -> redis.del(key));
+            last = last.thenCompose(_ -> link.del(key).thenAccept(_ -> {}));
         }
         return last;
     }

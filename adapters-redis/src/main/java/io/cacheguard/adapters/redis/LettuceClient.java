@@ -1,6 +1,6 @@
 package io.cacheguard.adapters.redis;
 
-import static java.util.Objects.requireNonNull;
+import static io.cacheguard.adapters.redis.Link.SILENCE_LIMIT;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -23,9 +23,7 @@ import io.lettuce.core.resource.DefaultEventLoopGroupProvider;
 import io.lettuce.core.resource.Delay;
 import io.lettuce.core.resource.EventLoopGroupProvider;
 import java.time.Duration;
-import org.springframework.beans.DirectFieldAccessor;
 import org.springframework.data.redis.connection.RedisConfiguration;
-import org.springframework.data.redis.connection.RedisStaticMasterReplicaConfiguration;
 import org.springframework.data.redis.connection.lettuce.LettuceClientConfiguration;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 
@@ -33,10 +31,7 @@ import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactor
  * A Redis client with the application's addresses, credentials and TLS, and with options of its own: Lettuce's defaults
  * wait for a minute, queue without bound while disconnected, and never notice a Cluster's failover.
  */
-final class Client implements AutoCloseable {
-
-    /** A connection that is silent for this long is taken for half-open. Callers have given up much earlier. */
-    static final Duration SILENCE_LIMIT = Duration.ofSeconds(3);
+final class LettuceClient implements AutoCloseable {
 
     private static final Duration LONGEST_RECONNECT_DELAY = Duration.ofMillis(500);
     private static final Duration TOPOLOGY_REFRESH = Duration.ofSeconds(5);
@@ -52,8 +47,7 @@ final class Client implements AutoCloseable {
     private final ClientResources resources;
     private final LettuceConnectionFactory factory;
 
-    Client(LettuceConnectionFactory settings) {
-        RedisConfiguration servers = servers(settings);
+    LettuceClient(RedisConfiguration servers, LettuceConnectionFactory settings) {
         resources = ClientResources.builder()
                 .eventLoopGroupProvider(ioThread)
                 .computationThreadPoolSize(2)
@@ -95,16 +89,6 @@ final class Client implements AutoCloseable {
         factory.destroy();
         resources.shutdown(0, 2, SECONDS).awaitUninterruptibly(3, SECONDS);
         ioThread.shutdown(0, 2, SECONDS).awaitUninterruptibly(3, SECONDS);
-    }
-
-    /** The factory has no getter for this, and its others answer localhost:6379 for some constructors. */
-    private static RedisConfiguration servers(LettuceConnectionFactory settings) {
-        Object servers = new DirectFieldAccessor(settings).getPropertyValue("configuration");
-        if (servers instanceof RedisStaticMasterReplicaConfiguration) {
-            throw new IllegalArgumentException(
-                    "The Redis store needs a standalone Redis, Sentinel or a Cluster, not a fixed list of master and replicas");
-        }
-        return (RedisConfiguration) requireNonNull(servers);
     }
 
     private static LettuceClientConfiguration configuration(
