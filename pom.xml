@@ -40,6 +40,7 @@
 
     <!-- A library module has a name of its own; the other modules are unpublished. -->
     <java.module.name>io.cacheguard.unpublished</java.module.name>
+    <shaded.caffeine>io.cacheguard.shaded.application.caffeine</shaded.caffeine>
     <unpublished>false</unpublished>
     <maven.deploy.skip>${unpublished}</maven.deploy.skip>
     <maven.javadoc.skip>${unpublished}</maven.javadoc.skip>
@@ -171,6 +172,8 @@
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.5.1</version>
           <configuration>
+            <!-- Shading replaces the jar, which must not be taken for up to date and shaded again. -->
+            <forceCreation>true</forceCreation>
             <archive>
               <manifest>
                 <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
@@ -184,6 +187,42 @@
         <plugin>
           <artifactId>maven-resources-plugin</artifactId>
           <version>3.5.0</version>
+        </plugin>
+        <!-- Caffeine on the class path would move Spring Boot's simple cache to Caffeine, so a module that uses it carries a
+             copy under another name. -->
+        <plugin>
+          <artifactId>maven-shade-plugin</artifactId>
+          <version>3.6.2</version>
+          <configuration>
+            <artifactSet>
+              <includes>
+                <include>com.github.ben-manes.caffeine:caffeine</include>
+              </includes>
+            </artifactSet>
+            <filters>
+              <filter>
+                <artifact>com.github.ben-manes.caffeine:caffeine</artifact>
+                <excludes>
+                  <exclude>module-info.class</exclude>
+                  <exclude>META-INF/MANIFEST.MF</exclude>
+                </excludes>
+              </filter>
+            </filters>
+            <relocations>
+              <relocation>
+                <pattern>com.github.benmanes.caffeine</pattern>
+                <shadedPattern>${shaded.caffeine}</shadedPattern>
+              </relocation>
+            </relocations>
+            <dependencyReducedPomLocation>${project.build.directory}/dependency-reduced-pom.xml</dependencyReducedPomLocation>
+          </configuration>
+          <executions>
+            <execution>
+              <goals>
+                <goal>shade</goal>
+              </goals>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>

@@ -15,6 +15,7 @@
 
   <properties>
     <java.module.name>io.cacheguard.adapters.local</java.module.name>
+    <shaded.caffeine>io.cacheguard.shaded.local.caffeine</shaded.caffeine>
   </properties>
 
   <dependencies>
@@ -32,4 +33,12 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-shade-plugin</artifactId>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -1,9 +1,10 @@
 package io.cacheguard.spring;
 
+import static java.util.Objects.requireNonNull;
+
 import io.cacheguard.adapters.local.LocalLocks;
 import io.cacheguard.adapters.local.LocalStore;
 import io.cacheguard.adapters.redis.RedisStore;
-import io.cacheguard.adapters.redisson.RedissonLocks;
 import io.cacheguard.adapters.zookeeper.ZooKeeperLocks;
 import io.cacheguard.domain.Settings;
 import io.cacheguard.domain.codec.ValueCodecs;
@@ -13,34 +14,87 @@ import io.cacheguard.domain.time.Ticker;
 import io.cacheguard.spring.codec.SpringCodecs;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfigurationPackages;
 import org.springframework.boot.context.properties.source.InvalidConfigurationPropertyValueException;
 import org.springframework.core.env.Environment;
-import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.StringUtils;
 import org.springframework.util.unit.DataSize;
 
 /** Opens the adapters that the settings name, and says which setting is wrong when it cannot. */
-record Adapters(CacheGuardProperties settings, BeanFactory beans, Environment environment) {
+final class Adapters {
+
+    /** The name of the store's bean, unless the application has a store of its own. */
+    static final String STORE_BEAN = "cacheGuardStore";
+
+    static final String SPRING_DATA_REDIS = "org.springframework.data.redis.connection.RedisConnectionFactory";
 
     private static final String LOCK = "cacheguard.lock";
+    private static final String NAMESPACE = "cacheguard.namespace";
+    private static final String LAST_RESORT_NAMESPACE = "application";
 
+    private final CacheGuardProperties settings;
+    private final ConfigurableListableBeanFactory beans;
+    private final Environment environment;
+
+    /** Null without Spring Data Redis. */
+    private final @Nullable ApplicationRedis redis;
+
+    Adapters(CacheGuardProperties settings, ConfigurableListableBeanFactory beans, Environment environment) {
+        this.settings = settings;
+        this.beans = beans;
+        this.environment = environment;
+        this.redis = ClassUtils.isPresent(SPRING_DATA_REDIS, beans.getBeanClassLoader())
+                ? new ApplicationRedis(beans)
+                : null;
+    }
+
+    /**
+     * Opens the store. If that is to be Redis and cannot be, an application that defines caches in code is stopped. Any
+     * other gets an inert node on the in-process store, which guards nothing but can say why.
+     */
     CacheStore store() {
-        DataSize maxSize = settings.local().maxSize();
-        return switch (settings.store()) {
-            case LOCAL ->
-                new LocalStore(maxSize != null ? maxSize.toBytes() : LocalStore.DEFAULT_MAX_BYTES, ticker(beans));
-            case REDIS -> {
-                if (beans.getBeanProvider(Ticker.class).getIfAvailable() != null) {
-                    throw wrongStore(
-                            "Redis cannot follow the application's Ticker bean, so that needs the local store");
-                }
-                yield RedisStore.connect(redisSettings(), namespace());
-            }
-        };
+        if (settings.store() == CacheGuardProperties.Store.LOCAL) {
+            DataSize maxSize = settings.local().maxSize();
+            return new LocalStore(maxSize != null ? maxSize.toBytes() : LocalStore.DEFAULT_MAX_BYTES, ticker(beans));
+        }
+        if (beans.getBeanProvider(Ticker.class).getIfAvailable() != null) {
+            throw wrongStore("Redis cannot follow the application's Ticker bean, so that needs the local store");
+        }
+        Optional<String> refusal = whyInert();
+        if (refusal.isEmpty()) {
+            return requireNonNull(redis).connect(namespace());
+        }
+        if (new ApplicationBeans(beans).referToTheGuards()) {
+            throw wrongStore(refusal.get());
+        }
+        return new LocalStore();
+    }
+
+    /** Returns why the node has no Redis although it is meant to. */
+    Optional<String> whyInert() {
+        if (!wantsRedis()) {
+            return Optional.empty();
+        }
+        return redis != null
+                ? redis.refusal()
+                : Optional.of(
+                        "The Redis store needs the dependency org.springframework.boot:spring-boot-starter-data-redis");
+    }
+
+    /** Returns the Redis that the store is meant to use, or null if the store is in-process or the application's own. */
+    @Nullable
+    ApplicationRedis redisOfTheStore() {
+        return wantsRedis() ? redis : null;
+    }
+
+    private boolean wantsRedis() {
+        return settings.store() == CacheGuardProperties.Store.REDIS && beans.containsBeanDefinition(STORE_BEAN);
     }
 
     /** Returns the one clock of the guards, their transactions and the local store. */
@@ -54,6 +108,9 @@ record Adapters(CacheGuardProperties settings, BeanFactory beans, Environment en
     }
 
     LockProvider locks(CacheStore store) {
+        if (whyInert().isPresent()) {
+            return new LocalLocks();
+        }
         CacheGuardProperties.Lock lock = settings.lockOrDefault();
         if (store instanceof LocalStore && lock != CacheGuardProperties.Lock.LOCAL) {
             throw wrongLock("The local store shares nothing between nodes, so its lock must be local too");
@@ -62,14 +119,18 @@ record Adapters(CacheGuardProperties settings, BeanFactory beans, Environment en
         return switch (lock) {
             case LOCAL -> new LocalLocks();
             case SETNX -> {
-                if (!(store instanceof RedisStore redis)) {
+                if (!(store instanceof RedisStore redisStore)) {
                     throw wrongLock("The SET NX lock needs the Redis store");
                 }
-                yield redis.setNxLocks(holdTime);
+                yield redisStore.setNxLocks(holdTime);
             }
             case REDISSON -> {
                 need("org.redisson.Redisson", "org.redisson:redisson");
-                yield Optionals.redisson(redisSettings(), namespace(), holdTime);
+                yield Optional.ofNullable(redis)
+                        .flatMap(server -> server.redissonLocks(namespace(), holdTime))
+                        .orElseThrow(
+                                () -> wrongLock(
+                                        "The Redisson lock takes the settings of the application's only or primary LettuceConnectionFactory, but there is none"));
             }
             case ZOOKEEPER -> {
                 need("io.cacheguard.adapters.zookeeper.ZooKeeperLocks", "io.cacheguard:cacheguard-adapters-zookeeper");
@@ -78,8 +139,16 @@ record Adapters(CacheGuardProperties settings, BeanFactory beans, Environment en
         };
     }
 
+    /** Spring's caches keep their own keys, so an application that has only those starts without a usable name too. */
     String namespace() {
-        return Settings.name("cacheguard.namespace", namespaceAsGiven());
+        try {
+            return Settings.name(NAMESPACE, namespaceAsGiven());
+        } catch (IllegalArgumentException unusable) {
+            if (StringUtils.hasText(settings.namespace()) || new ApplicationBeans(beans).referToTheGuards()) {
+                throw unusable;
+            }
+            return LAST_RESORT_NAMESPACE;
+        }
     }
 
     /** It is empty if nothing gives one, which matters only to an adapter that shares a server. */
@@ -95,20 +164,13 @@ record Adapters(CacheGuardProperties settings, BeanFactory beans, Environment en
         return AutoConfigurationPackages.has(beans) ? AutoConfigurationPackages.get(beans) : List.of();
     }
 
-    private LettuceConnectionFactory redisSettings() {
-        return beans.getBeanProvider(LettuceConnectionFactory.class).getIfUnique(() -> {
-            throw wrongStore(
-                    "Redis is reached with the settings of the application's LettuceConnectionFactory, but it has none, or several and no primary one");
-        });
-    }
-
     private void need(String className, String artifact) {
         if (!ClassUtils.isPresent(className, null)) {
             throw wrongLock("This lock needs the dependency " + artifact);
         }
     }
 
-    private RuntimeException wrongStore(String reason) {
+    RuntimeException wrongStore(String reason) {
         return new InvalidConfigurationPropertyValueException("cacheguard.store", settings.store(), reason);
     }
 
@@ -118,10 +180,6 @@ record Adapters(CacheGuardProperties settings, BeanFactory beans, Environment en
 
     /** In a class of their own, so that the optional libraries are loaded only when chosen. */
     private static final class Optionals {
-
-        static LockProvider redisson(LettuceConnectionFactory redis, String namespace, Duration holdTime) {
-            return RedissonLocks.connect(redis, namespace, holdTime);
-        }
 
         static LockProvider zookeeper(CacheGuardProperties.Zookeeper servers, String namespace, Duration holdTime) {
             String username = servers.username();

@@ -6,8 +6,8 @@ import io.cacheguard.domain.outbox.Outbox;
 import io.cacheguard.domain.store.CacheStore;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
-import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.AutoConfigureOrder;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
@@ -23,35 +23,40 @@ import org.springframework.core.env.Environment;
  * it cannot outlive a writer, or be cut off from one.
  */
 @AutoConfiguration(after = CacheGuardAutoConfiguration.class)
-@AutoConfigureOrder(Ordered.LOWEST_PRECEDENCE) // After whichever auto-configuration makes the data source.
+@AutoConfigureOrder(Ordered.LOWEST_PRECEDENCE)
 @ConditionalOnClass(JdbcOutbox.class)
-@ConditionalOnBean(DataSource.class)
+@ConditionalOnBean({CacheGuardAutoConfiguration.class, DataSource.class})
 @ConditionalOnMissingBean(Outbox.class)
 public final class CacheGuardOutboxAutoConfiguration {
 
     private final Adapters adapters;
     private final ObjectProvider<DataSource> databases;
+    private final NodeShutdown shutdown;
 
     CacheGuardOutboxAutoConfiguration(
             CacheGuardProperties settings,
-            BeanFactory beans,
+            ConfigurableListableBeanFactory beans,
             Environment environment,
-            ObjectProvider<DataSource> databases) {
+            ObjectProvider<DataSource> databases,
+            NodeShutdown shutdown) {
         this.adapters = new Adapters(settings, beans, environment);
         this.databases = databases;
+        this.shutdown = shutdown;
     }
 
-    @Bean
+    @Bean(destroyMethod = "")
     @Nullable
     UpkeepPool cacheGuardUpkeepPool(CacheStore store) {
-        return store instanceof LocalStore ? null : UpkeepPool.beside(database());
+        return store instanceof LocalStore ? null : shutdown.closing(UpkeepPool.beside(database()));
     }
 
-    @Bean
+    @Bean(destroyMethod = "")
     @DependsOnDatabaseInitialization
     @Nullable
     Outbox cacheGuardOutbox(@Nullable UpkeepPool upkeep) {
-        return upkeep == null ? null : JdbcOutbox.open(database(), upkeep.connections(), adapters.namespace());
+        return upkeep == null
+                ? null
+                : shutdown.closing(JdbcOutbox.open(database(), upkeep.connections(), adapters.namespace()));
     }
 
     private DataSource database() {

@@ -74,6 +74,7 @@ record CacheSettings(
         section.apply("max-absences", maxAbsences, cache::maxAbsences);
         section.apply("early-refresh", earlyRefresh, cache::earlyRefresh);
         section.apply("near-size", nearSize, size -> cache.nearBytes(size.toBytes()));
+        section.apply("near-ttl", nearTtl, cache::nearTtl);
         section.apply("immutable", immutable, cache::immutable);
         section.apply("await-acknowledgements", awaitAcknowledgements, cache::awaitAcknowledgements);
         section.apply("load-limit", loadLimit, cache::loadLimit);

@@ -37,9 +37,19 @@ final class Spelling {
         return known.getOrDefault(true, List.of());
     }
 
+    /** Tells whether any of these is a setting with a value, or a misspelt one. */
+    static boolean anyIsMeantAsASetting(List<Written> properties) {
+        return properties.stream()
+                .anyMatch(written -> isRollout(written) || isMeantAsASetting(Vocabulary.guess(written, List.of())));
+    }
+
+    private static boolean isRollout(Written written) {
+        return Written.letters(written.name()).equals("cacheguardrollout")
+                && !written.value().isEmpty();
+    }
+
     private static void refuseRemoved(Written written) {
-        if (Written.letters(written.name()).equals("cacheguardrollout")
-                && !written.value().isEmpty()) {
+        if (isRollout(written)) {
             throw written.refused(
                     "This setting has been removed: entries now live under Spring's own keys, so an ordinary rolling deployment is enough. "
                             + "In place of 'off', set cacheguard.enabled=false, or cacheguard.caches.NAME.enabled=false for one cache");
@@ -53,7 +63,7 @@ final class Spelling {
         List<String> declared = declaredInMetadata(loader);
         String complaints = unknown.stream()
                 .map(guess -> Vocabulary.guess(guess.written(), declared))
-                .filter(Spelling::isMisspelt)
+                .filter(guess -> !guess.isRight() && isMeantAsASetting(guess))
                 .map(guess -> "%s is not a setting. Did you mean %s?"
                         .formatted(guess.written().name(), guess.meaning().property()))
                 .distinct()
@@ -67,12 +77,12 @@ final class Spelling {
      * An empty section of a YAML file is a property without a value. And not every variable is meant as a setting:
      * Kubernetes makes {@code CACHEGUARD_PORT} and more for a service of that name.
      */
-    private static boolean isMisspelt(Guess guess) {
+    private static boolean isMeantAsASetting(Guess guess) {
         Written written = guess.written();
-        boolean meantAsASetting = !written.variable()
+        boolean looksLikeOne = !written.variable()
                 || guess.errors() <= ERRORS_OF_A_SLIP
                 || IN_A_SECTION.matcher(written.name()).matches();
-        return !guess.isRight() && !written.value().isEmpty() && meantAsASetting;
+        return !written.value().isEmpty() && looksLikeOne;
     }
 
     private static List<String> declaredInMetadata(@Nullable ClassLoader loader) {

@@ -18,8 +18,9 @@ import org.springframework.core.env.SystemEnvironmentPropertySource;
 /** The applications that the tests start from. */
 public final class Applications {
 
-    public static final ApplicationContextRunner BARE =
-            new ApplicationContextRunner().withConfiguration(AutoConfigurations.of(CacheGuardAutoConfiguration.class));
+    public static final ApplicationContextRunner BARE = new ApplicationContextRunner()
+            .withConfiguration(AutoConfigurations.of(CacheGuardAutoConfiguration.class))
+            .withPropertyValues("cacheguard.enabled=true");
 
     public static final ApplicationContextRunner LOCAL = BARE.withPropertyValues("cacheguard.store=local");
 

@@ -3,6 +3,7 @@ package io.cacheguard.spring;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.cacheguard.adapters.local.LocalLocks;
 import io.cacheguard.adapters.local.LocalStore;
@@ -35,6 +36,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.springframework.beans.factory.config.DestructionAwareBeanPostProcessor;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.AutoConfigurationPackages;
@@ -250,6 +252,38 @@ final class BeansTest {
                             WaitAbortedException.class,
                             e -> assertThat(e.reason()).isEqualTo(Reason.CLOSED));
         });
+    }
+
+    @Test
+    void theGuardsAreClosedBeforeALockOfTheApplicationsOwn() {
+        AtomicReference<CacheGuard<String, String>> echoes = new AtomicReference<>();
+        AtomicReference<Throwable> readAtTheLocksEnd = new AtomicReference<>();
+        DestructionAwareBeanPostProcessor witness = (bean, _) -> {
+            if (bean instanceof LocalLocks) {
+                readAtTheLocksEnd.set(catchThrowable(() -> echoes.get().get("k")));
+            }
+        };
+        Applications.LOCAL
+                .withBean(LockProvider.class, LocalLocks::new)
+                .withInitializer(context -> context.getBeanFactory().addBeanPostProcessor(witness))
+                .run(context -> echoes.set(Applications.echoes(context)));
+
+        assertThat(readAtTheLocksEnd.get()).isInstanceOf(WaitAbortedException.class);
+    }
+
+    @Test
+    void eachPartIsClosedBeforeWhatItUsesEvenIfOneFails() {
+        List<String> closed = new ArrayList<>();
+        NodeShutdown shutdown = new NodeShutdown();
+        shutdown.<AutoCloseable>closing(() -> closed.add("store"));
+        shutdown.<AutoCloseable>closing(() -> {
+            throw new IllegalStateException("The outbox cannot be closed");
+        });
+        shutdown.<AutoCloseable>closing(() -> closed.add("guards"));
+
+        shutdown.destroy();
+
+        assertThat(closed).containsExactly("guards", "store");
     }
 
     private static String tenantOfLoadFor(String tenant, ApplicationContext context) throws Exception {

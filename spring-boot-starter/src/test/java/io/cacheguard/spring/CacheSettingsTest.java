@@ -303,6 +303,19 @@ final class CacheSettingsTest {
     }
 
     @Test
+    @ExtendWith(OutputCaptureExtension.class)
+    void aCacheThatIsLeftToSpringExistsAllTheSame(CapturedOutput log) {
+        local("cacheguard.caches.left.enabled=false cacheguard.caches.lfet.enabled=false")
+                .withBean(
+                        CacheVerdicts.class, () -> () -> List.of(new CacheVerdict("left", false, "It is switched off")))
+                .run(context -> {
+                    context.publishEvent(new ApplicationReadyEvent(
+                            new SpringApplication(), new String[0], context.getSourceApplicationContext(), null));
+                    assertThat(log).contains("match no cache so far: [cacheguard.caches.lfet.enabled]");
+                });
+    }
+
+    @Test
     void anAnnotatedCacheTakesItsProperties() {
         local("cacheguard.defaults.absent-ttl=2s cacheguard.caches.prices.ttl=3m")
                 .withConfiguration(ANNOTATIONS)

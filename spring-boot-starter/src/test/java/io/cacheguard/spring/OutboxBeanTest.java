@@ -14,15 +14,16 @@ import java.sql.Connection;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
-import org.springframework.beans.factory.config.DestructionAwareBeanPostProcessor;
+import org.springframework.beans.factory.DisposableBean;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.flyway.autoconfigure.FlywayAutoConfiguration;
 import org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration;
@@ -141,21 +142,32 @@ final class OutboxBeanTest {
     }
 
     @Test
-    void eachPartIsClosedBeforeWhatItUses() {
-        List<Class<?>> closed = new ArrayList<>();
-        DestructionAwareBeanPostProcessor witness = (bean, name) -> closed.add(bean.getClass());
-
-        application
-                .withInitializer(context -> context.getBeanFactory().addBeanPostProcessor(witness))
+    void theStoreAndTheOutboxOutliveABeanThatWasMadeBeforeThem() {
+        AtomicReference<Runnable> lastWords = new AtomicReference<>();
+        withoutTables
+                .withBean(
+                        "first",
+                        DisposableBean.class,
+                        () -> () -> lastWords.get().run())
+                .withConfiguration(AutoConfigurations.of(DataSourceInitializationAutoConfiguration.class))
+                .withPropertyValues("spring.sql.init.schema-locations=classpath:" + SCHEMA)
                 .run(context -> {
                     HikariDataSource upkeep =
                             (HikariDataSource) context.getBean(UpkeepPool.class).connections();
+                    Outbox outbox = context.getBean(Outbox.class);
+                    var echoes = Applications.echoes(context);
+                    await().until(() -> echoes.get("last").isPresent() && isInRedis("last"));
+                    AtomicBoolean outboxAnswered = new AtomicBoolean();
+                    lastWords.set(() -> {
+                        echoes.invalidate("last");
+                        outbox.pending(1).toCompletableFuture().join();
+                        outboxAnswered.set(true);
+                    });
 
                     context.close();
 
-                    assertThat(closed)
-                            .containsSubsequence(CacheGuards.class, JdbcOutbox.class, UpkeepPool.class)
-                            .containsSubsequence(JdbcOutbox.class, HikariDataSource.class);
+                    assertThat(isInRedis("last")).isFalse();
+                    assertThat(outboxAnswered).isTrue();
                     assertThat(upkeep.isClosed()).isTrue();
                 });
     }
@@ -194,6 +206,10 @@ final class OutboxBeanTest {
                     assertThat(database.queryForList("select namespace from cacheguard_outbox", String.class))
                             .containsExactly("shop");
                 });
+    }
+
+    private static boolean isInRedis(String key) {
+        return REDIS.command("EXISTS", "cacheguard:shop:{echoes:" + key + "}").equals("1");
     }
 
     private static DataSource databaseWithTables() {

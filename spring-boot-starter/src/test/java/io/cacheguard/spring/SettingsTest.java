@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import com.example.shop.Shop;
 import io.cacheguard.adapters.local.LocalLocks;
 import io.cacheguard.adapters.local.LocalStore;
 import io.cacheguard.adapters.redis.RedisStore;
@@ -199,11 +200,12 @@ final class SettingsTest {
     @Test
     void theRedisStoreWithoutRedisSettingsNamesWhatItLacks() {
         Applications.BARE
+                .withBean(Shop.Prices.class)
                 .withPropertyValues("spring.application.name=shop")
                 .run(context -> assertThat(context)
                         .getFailure()
                         .rootCause()
-                        .hasMessageContainingAll("cacheguard.store", "LettuceConnectionFactory"));
+                        .hasMessageContainingAll("cacheguard.store", "RedisConnectionFactory"));
     }
 
     @ParameterizedTest
@@ -242,8 +244,14 @@ final class SettingsTest {
 
     @Test
     void anApplicationWithNeitherNameNorPackageIsAskedForANamespace() {
-        unnamed.run(
-                context -> assertThat(context).getFailure().rootCause().hasMessageContaining("cacheguard.namespace"));
+        unnamed.withBean(Shop.Prices.class)
+                .run(context ->
+                        assertThat(context).getFailure().rootCause().hasMessageContaining("cacheguard.namespace"));
+    }
+
+    @Test
+    void anApplicationThatDefinesNoCacheInCodeNeedsNoName() {
+        unnamed.run(context -> assertEntriesGoUnder("application", context));
     }
 
     private static ApplicationContextRunner inPackage(ApplicationContextRunner runner) {

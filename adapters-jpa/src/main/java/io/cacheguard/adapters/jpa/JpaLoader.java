@@ -7,6 +7,7 @@ import io.cacheguard.domain.CacheGuard;
 import io.cacheguard.domain.Subscription;
 import io.cacheguard.domain.WriteSource;
 import jakarta.persistence.EntityManagerFactory;
+import jakarta.persistence.FindOption;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -16,7 +17,7 @@ import java.util.function.Function;
 import org.hibernate.CacheMode;
 import org.hibernate.Hibernate;
 import org.hibernate.Session;
-import org.hibernate.SessionCheckMode;
+import org.hibernate.Version;
 
 /**
  * Loads entities by id and maps them to the values that a cache holds, with one query for up to 1,000 keys.
@@ -33,6 +34,8 @@ public final class JpaLoader<K, V> implements BatchLoader<K, V>, WriteSource<K> 
 
     /** Long lists of composite ids overflow a database's parser. Hibernate splits further where a dialect needs it. */
     private static final int KEYS_PER_QUERY = 1_000;
+
+    private static final FindOption[] FIND_OPTIONS = findOptions();
 
     private final PersistenceContexts contexts;
     private final WriteSource<K> writes;
@@ -89,9 +92,25 @@ public final class JpaLoader<K, V> implements BatchLoader<K, V>, WriteSource<K> 
         writes.reportPending(keys);
     }
 
+    /** Hibernate 7.1, which Spring Boot 4.0.0 has, always checks the session and has no option for it. */
+    private static FindOption[] findOptions() {
+        try {
+            Object check = Class.forName("org.hibernate.SessionCheckMode")
+                    .getField("ENABLED")
+                    .get(null);
+            return new FindOption[] {(FindOption) check, CacheMode.IGNORE};
+        } catch (ReflectiveOperationException e) {
+            if (!Version.getVersionString().startsWith("7.1.")) {
+                throw new IllegalStateException(
+                        "Hibernate %s is not supported".formatted(Version.getVersionString()), e);
+            }
+            return new FindOption[] {CacheMode.IGNORE};
+        }
+    }
+
     private void loadInto(Map<K, V> values, Session session, List<K> ids) {
         // One row per id, in order, with null for an absent one. The session check finds writes not yet flushed.
-        List<?> rows = session.findMultiple(entity, ids, SessionCheckMode.ENABLED, CacheMode.IGNORE);
+        List<?> rows = session.findMultiple(entity, ids, FIND_OPTIONS);
         for (int i = 0; i < ids.size(); i++) {
             Object row = Hibernate.unproxy(rows.get(i));
             if (entity.isInstance(row)) {

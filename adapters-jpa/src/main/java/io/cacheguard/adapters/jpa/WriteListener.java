@@ -19,6 +19,7 @@ import org.hibernate.event.spi.EventType;
 import org.hibernate.event.spi.FlushEvent;
 import org.hibernate.event.spi.FlushEventListener;
 import org.hibernate.resource.transaction.spi.TransactionCoordinator;
+import org.hibernate.resource.transaction.spi.TransactionObserver;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -63,11 +64,21 @@ final class WriteListener implements FlushEventListener {
         }
         TransactionWrites writes = new TransactionWrites();
         running.put(session.getTransactionCoordinator(), writes);
-        var callbacks = session.getTransactionCompletionCallbacks();
-        callbacks.registerCallback(committing -> writes.beforeCommit(committing));
-        callbacks.registerCallback((committed, ended) -> {
-            running.remove(session.getTransactionCoordinator());
-            writes.ended(committed);
+        session.getTransactionCoordinator().addObserver(new TransactionObserver() {
+            @Override
+            public void afterBegin() {}
+
+            @Override
+            public void beforeCompletion() {
+                writes.beforeCommit(session);
+            }
+
+            @Override
+            public void afterCompletion(boolean committed, boolean delayed) {
+                session.getTransactionCoordinator().removeObserver(this);
+                running.remove(session.getTransactionCoordinator());
+                writes.ended(committed);
+            }
         });
         return writes;
     }

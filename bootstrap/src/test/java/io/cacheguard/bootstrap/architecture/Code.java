@@ -21,6 +21,7 @@ final class Code {
 
     static final JavaClasses MAIN = new ClassFileImporter()
             .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
+            .withImportOption(location -> !location.contains("/io/cacheguard/shaded/"))
             .importPackages("io.cacheguard");
 
     private Code() {}

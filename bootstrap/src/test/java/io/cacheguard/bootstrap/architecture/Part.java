@@ -15,12 +15,15 @@ import java.util.stream.Stream;
  */
 record Part(String folder, String root, List<String> allowed) {
 
+    /** Where Caffeine is in the packaged jars. */
+    private static final String SHADED = "io.cacheguard.shaded";
+
     static final Part DOMAIN = of("domain", "domain");
     static final Part APPLICATION = of(
             "application",
             "application",
             DOMAIN.root,
-            "com.github.benmanes.caffeine",
+            "com.github.benmanes.caffeine", SHADED,
             "com.google.common",
             "tools.jackson",
             "com.fasterxml.jackson.annotation",
@@ -28,7 +31,7 @@ record Part(String folder, String root, List<String> allowed) {
             "io.github.resilience4j.circuitbreaker",
             "io.github.resilience4j.ratelimiter",
             "org.slf4j");
-    static final Part LOCAL = of("adapters-local", "adapters.local", DOMAIN.root, "com.github.benmanes.caffeine");
+    static final Part LOCAL = of("adapters-local", "adapters.local", DOMAIN.root, "com.github.benmanes.caffeine", SHADED);
     static final Part REDIS = of(
             "adapters-redis",
             "adapters.redis",
@@ -93,7 +96,7 @@ record Part(String folder, String root, List<String> allowed) {
             "reactor.core",
             "reactor.util.context",
             "org.reactivestreams",
-            "com.github.benmanes.caffeine",
+            "com.github.benmanes.caffeine", SHADED,
             "com.zaxxer.hikari",
             "io.micrometer",
             "org.slf4j");

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cacheguard.spring.Applications;
 import io.cacheguard.spring.CacheGuardAutoConfiguration;
+import io.cacheguard.spring.CacheVerdict;
+import io.cacheguard.spring.CacheVerdicts;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -51,6 +53,22 @@ final class EndpointAccessTest {
             assertThat(echoes.answers().origin()).isOne();
             assertThat(echoes.loads().count()).isOne();
         });
+    }
+
+    @Test
+    void theOverviewHasTheVerdictsOnSpringsCaches() {
+        List<CacheVerdict> verdicts = List.of(new CacheVerdict("shops", false, "It has a custom writer"));
+        application
+                .withPropertyValues(EXPOSED)
+                .run(context -> assertThat(context.getBean(CacheGuardEndpoint.class)
+                                .overview()
+                                .springCaches())
+                        .isEmpty())
+                .withBean(CacheVerdicts.class, () -> () -> verdicts)
+                .run(context -> assertThat(context.getBean(CacheGuardEndpoint.class)
+                                .overview()
+                                .springCaches())
+                        .isEqualTo(verdicts));
     }
 
     private List<OperationType> operationsWith(String... properties) {

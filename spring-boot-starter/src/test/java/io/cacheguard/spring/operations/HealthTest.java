@@ -13,16 +13,24 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
+import org.springframework.boot.health.actuate.endpoint.HealthEndpoint;
 import org.springframework.boot.health.actuate.endpoint.StatusAggregator;
+import org.springframework.boot.health.autoconfigure.actuate.endpoint.HealthEndpointAutoConfiguration;
+import org.springframework.boot.health.autoconfigure.registry.HealthContributorRegistryAutoConfiguration;
 import org.springframework.boot.health.contributor.Status;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 
 final class HealthTest {
 
-    private static final AutoConfigurations HEALTH = AutoConfigurations.of(CacheGuardHealthAutoConfiguration.class);
+    private static final AutoConfigurations HEALTH = AutoConfigurations.of(
+            CacheGuardHealthAutoConfiguration.class,
+            HealthEndpointAutoConfiguration.class,
+            HealthContributorRegistryAutoConfiguration.class);
     private static final Status DEGRADED = new Status("DEGRADED");
 
-    private final ApplicationContextRunner application = Applications.LOCAL.withConfiguration(HEALTH);
+    private final ApplicationContextRunner application = Applications.LOCAL
+            .withConfiguration(HEALTH)
+            .withPropertyValues("management.endpoints.web.exposure.include=health");
 
     @Test
     void anIdleApplicationIsDegradedWhileRedisIsFrozen() {
@@ -87,6 +95,24 @@ final class HealthTest {
                 .run(context -> assertThat(
                                 context.getBean(StatusAggregator.class).getAggregateStatus(Status.UP, DEGRADED))
                         .isEqualTo(Status.UP));
+    }
+
+    @Test
+    void theEndpointReportsDegraded() {
+        application.run(context -> {
+            context.getBean(Statistics.class).on(new OutageBegan(Backend.STORE, new IOException()));
+            assertThat(context.getBean(HealthEndpoint.class).health().getStatus())
+                    .isEqualTo(DEGRADED);
+        });
+    }
+
+    @Test
+    void theApplicationsAggregatorIsKeptEvenUnderBootsName() {
+        StatusAggregator own = _ -> Status.UP;
+        application
+                .withBean("healthStatusAggregator", StatusAggregator.class, () -> own)
+                .run(context ->
+                        assertThat(context.getBean(StatusAggregator.class)).isSameAs(own));
     }
 
     @Test
