@@ -3,12 +3,14 @@ package io.cacheguard.adapters.redis;
 import static io.cacheguard.adapters.redis.Link.SILENCE_LIMIT;
 import static java.util.Objects.requireNonNull;
 
+import java.lang.reflect.Method;
 import java.util.Optional;
 import org.springframework.data.redis.connection.RedisClusterConfiguration;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
 import org.springframework.data.redis.connection.RedisSentinelConfiguration;
 import org.springframework.data.redis.connection.jedis.JedisClientConfiguration;
 import org.springframework.data.redis.connection.jedis.JedisConnectionFactory;
+import org.springframework.util.ReflectionUtils;
 import redis.clients.jedis.ConnectionPoolConfig;
 
 /**
@@ -23,7 +25,7 @@ final class JedisDriver implements BlockingDriver {
 
     JedisDriver(RedisConnectionFactory factory) {
         settings = (JedisConnectionFactory) factory;
-        if (settings.getClientConfiguration().getClientCustomizer().isPresent()) {
+        if (hasClientCustomizer(settings.getClientConfiguration())) {
             throw new UnusableFactoryException(
                     "The Redis store cannot tell where the connections of a Jedis factory lead"
                             + " whose client is changed by customizeClient");
@@ -73,11 +75,21 @@ final class JedisDriver implements BlockingDriver {
         return new JedisSubscriber(this, channels);
     }
 
+    /** Spring Data Redis 4.0 has no such customizer, and so no method to ask for it. */
+    private static boolean hasClientCustomizer(JedisClientConfiguration client) {
+        Method getter = ReflectionUtils.findMethod(JedisClientConfiguration.class, "getClientCustomizer");
+        return getter != null
+                && ReflectionUtils.invokeMethod(getter, client) instanceof Optional<?> customizer
+                && customizer.isPresent();
+    }
+
+    @SuppressWarnings({"deprecation", "removal"
+    }) // Spring Data Redis 4.0 lacks what replaces customize and getCustomizer.
     private JedisClientConfiguration configuration() {
         JedisClientConfiguration given = settings.getClientConfiguration();
         JedisClientConfiguration.JedisClientConfigurationBuilder own = JedisClientConfiguration.builder()
-                .customizeClientConfig(config -> {
-                    given.getClientConfigCustomizer().ifPresent(customizer -> customizer.customize(config));
+                .customize(config -> {
+                    given.getCustomizer().ifPresent(customizer -> customizer.customize(config));
                     config.timeoutMillis(Math.toIntExact(SILENCE_LIMIT.toMillis()));
                     // A subscription waits for messages without limit.
                     config.blockingSocketTimeoutMillis(0);

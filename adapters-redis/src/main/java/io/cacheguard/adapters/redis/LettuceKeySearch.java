@@ -4,9 +4,13 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.lettuce.core.ScanArgs;
 import io.lettuce.core.ScanCursor;
-import io.lettuce.core.api.async.RedisKeyAsyncCommands;
 import io.lettuce.core.cluster.api.StatefulRedisClusterConnection;
+import io.lettuce.core.cluster.api.async.RedisClusterAsyncCommands;
 import io.lettuce.core.cluster.models.partitions.RedisClusterNode;
+import io.lettuce.core.codec.ByteArrayCodec;
+import io.lettuce.core.output.KeyListOutput;
+import io.lettuce.core.protocol.CommandArgs;
+import io.lettuce.core.protocol.CommandType;
 import java.util.List;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
@@ -39,12 +43,17 @@ final class LettuceKeySearch {
         return last;
     }
 
-    @SuppressWarnings("deprecation") // The replacement of keysLegacy takes only patterns that are text.
-    private CompletionStage<Void> search(RedisKeyAsyncCommands<byte[], byte[]> master) {
-        return batch == 0 ? master.keysLegacy(pattern).thenCompose(this::pass) : scan(master, ScanCursor.INITIAL);
+    private CompletionStage<Void> search(RedisClusterAsyncCommands<byte[], byte[]> master) {
+        return batch == 0 ? keys(master).thenCompose(this::pass) : scan(master, ScanCursor.INITIAL);
     }
 
-    private CompletionStage<Void> scan(RedisKeyAsyncCommands<byte[], byte[]> master, ScanCursor from) {
+    /** Lettuce 6 and 7 have no method in common for a {@code KEYS} whose pattern is not text. */
+    private CompletionStage<List<byte[]>> keys(RedisClusterAsyncCommands<byte[], byte[]> master) {
+        ByteArrayCodec bytes = ByteArrayCodec.INSTANCE;
+        return master.dispatch(CommandType.KEYS, new KeyListOutput<>(bytes), new CommandArgs<>(bytes).add(pattern));
+    }
+
+    private CompletionStage<Void> scan(RedisClusterAsyncCommands<byte[], byte[]> master, ScanCursor from) {
         return master.scan(from, ScanArgs.Builder.matches(pattern).limit(batch))
                 .thenCompose(page -> pass(page.getKeys())
                         .thenCompose(_ -> page.isFinished() ? completedFuture(null) : scan(master, page)));

@@ -101,7 +101,7 @@ final class ClientConfig {
         signInAs(sentinel);
         return mastersOnly(config.useSentinelServers()
                 .addSentinelAddress(addresses(sentinel.getSentinels()))
-                .setMasterName(sentinel.getRequiredMaster().getName())
+                .setMasterName(requireNonNull(sentinel.getMaster()).getName())
                 .setSentinelUsername(sentinel.getSentinelUsername())
                 .setSentinelPassword(text(sentinel.getSentinelPassword()))
                 .setDatabase(sentinel.getDatabase())

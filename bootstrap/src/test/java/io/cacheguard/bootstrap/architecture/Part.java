@@ -23,7 +23,8 @@ record Part(String folder, String root, List<String> allowed) {
             "application",
             "application",
             DOMAIN.root,
-            "com.github.benmanes.caffeine", SHADED,
+            "com.github.benmanes.caffeine",
+            SHADED,
             "com.google.common",
             "tools.jackson",
             "com.fasterxml.jackson.annotation",
@@ -31,7 +32,8 @@ record Part(String folder, String root, List<String> allowed) {
             "io.github.resilience4j.circuitbreaker",
             "io.github.resilience4j.ratelimiter",
             "org.slf4j");
-    static final Part LOCAL = of("adapters-local", "adapters.local", DOMAIN.root, "com.github.benmanes.caffeine", SHADED);
+    static final Part LOCAL =
+            of("adapters-local", "adapters.local", DOMAIN.root, "com.github.benmanes.caffeine", SHADED);
     static final Part REDIS = of(
             "adapters-redis",
             "adapters.redis",
@@ -41,6 +43,7 @@ record Part(String folder, String root, List<String> allowed) {
             "org.springframework.core",
             "org.springframework.dao",
             "org.springframework.scheduling.concurrent",
+            "org.springframework.util",
             "io.lettuce",
             "redis.clients.jedis",
             "org.apache.commons.pool2",
@@ -96,7 +99,8 @@ record Part(String folder, String root, List<String> allowed) {
             "reactor.core",
             "reactor.util.context",
             "org.reactivestreams",
-            "com.github.benmanes.caffeine", SHADED,
+            "com.github.benmanes.caffeine",
+            SHADED,
             "com.zaxxer.hikari",
             "io.micrometer",
             "org.slf4j");
