@@ -1,5 +1,6 @@
 package io.cacheguard.adapters.jpa;
 
+import java.lang.reflect.Method;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -21,12 +22,17 @@ import org.hibernate.event.spi.FlushEventListener;
 import org.hibernate.resource.transaction.spi.TransactionCoordinator;
 import org.hibernate.resource.transaction.spi.TransactionObserver;
 import org.jspecify.annotations.Nullable;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.ReflectionUtils;
 
 /**
  * Hears one session factory's writes, gathers them by transaction, and has them reported after each flush. Hibernate
  * cannot remove a listener, so each factory gets one for good, which all caches share.
  */
 final class WriteListener implements FlushEventListener {
+
+    /** Its return type is another in Hibernate 7.1, which Spring Boot 4.0.0 has, so a direct call would not link there. */
+    private static final Method GET_SESSION = ClassUtils.getMethod(AbstractDatabaseOperationEvent.class, "getSession");
 
     private final List<Watcher<?>> watchers = new CopyOnWriteArrayList<>();
 
@@ -105,7 +111,14 @@ final class WriteListener implements FlushEventListener {
     }
 
     private void onEntity(AbstractDatabaseOperationEvent event) {
-        written(event.getSession(), event.getPersister().getEntityName(), event.getId());
+        String entityName = event.getPersister().getEntityName();
+        if (ReflectionUtils.invokeMethod(GET_SESSION, event) instanceof SharedSessionContractImplementor session) {
+            written(session, entityName, event.getId());
+        } else if (watchers.stream().anyMatch(watcher -> watcher.entity().includes(entityName))) {
+            throw new IllegalStateException(
+                    "A cache follows the writes of %s, but Hibernate 7.1 does not tell in which transaction a StatelessSession writes. Upgrade Hibernate"
+                            .formatted(entityName));
+        }
     }
 
     /** A stateless session's event throws when asked for its session. It is followed by one for the owner anyway. */
