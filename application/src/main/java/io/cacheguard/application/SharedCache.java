@@ -11,6 +11,7 @@ import io.cacheguard.domain.shared.SharedKey;
 import io.cacheguard.domain.shared.SharedStore;
 import io.github.resilience4j.ratelimiter.RateLimiter;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
@@ -115,6 +116,17 @@ public final class SharedCache {
                         put,
                         new SharedStore.PutIfAbsent(write.key(), write.bytes(), write.note(), write.ttl()),
                         untilRollback);
+    }
+
+    /** Tells whether the store has these bytes under the key. If it cannot say, the answer is yes. */
+    public boolean holds(SharedKey key, byte[] bytes) {
+        try {
+            requireStore();
+            SharedHit found = stored(key, Duration.ZERO);
+            return found != null && Arrays.equals(found.bytes(), bytes);
+        } catch (BackendException _) {
+            return true;
+        }
     }
 
     /** Notes that a value was returned to its caller without being cached. */

@@ -89,8 +89,12 @@ public final class SharedCaches {
                         .map(cause -> String.valueOf(Stages.bare(cause).getMessage()))));
     }
 
+    public boolean isClosed() {
+        return node.flights.closed();
+    }
+
     boolean trusted(long now) {
-        return node.coherence.trusted(now) && writes.allDelivered() && !node.flights.closed();
+        return node.coherence.trusted(now) && writes.allDelivered() && !isClosed();
     }
 
     /** Like {@link #trusted}, but blocks for one timeout at most if the node is about to be. */

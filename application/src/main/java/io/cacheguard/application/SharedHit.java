@@ -22,6 +22,11 @@ public final class SharedHit {
         this.declaredImmutable = declaredImmutable;
     }
 
+    /** Returns a hit for bytes that the caller has made itself. */
+    public static SharedHit of(byte[] bytes) {
+        return of(bytes, Source.ORIGIN);
+    }
+
     static SharedHit of(byte[] bytes, Source source) {
         return new SharedHit(new SharedValue(bytes, null, false), source, false);
     }

@@ -35,6 +35,8 @@ public final class SharedRead {
     public enum Role {
         /** It leads a load that others wait for, or waits for theirs. */
         SHARING,
+        /** It is inside a load of the same key, and so takes a value that is there but waits for none. */
+        NESTED,
         /** It runs its own load in any case, and only wants to fill the key afterwards. */
         FILLING
     }
@@ -146,14 +148,14 @@ public final class SharedRead {
         try (SharedWaits.Watch watch = caches.waits.watch(key)) {
             long claimedAt = node.time.now();
             Claimed claimed = claimTicket(shares, role == Role.FILLING);
-            if (claimed == null || (role == Role.SHARING && servedBy(claimed))) {
+            if (claimed == null || (role != Role.FILLING && servedBy(claimed))) {
                 return true;
             }
             Ticket ticket = claimed.ticket();
             Duration ledFor = claimed.ledFor();
             if (ticket == null && claimed.value() != null && !replacing) {
                 replacing = true;
-            } else if (role == Role.SHARING && !claimed.leads() && previous != null && previous.servesMeanwhile()) {
+            } else if (role != Role.FILLING && !claimed.leads() && previous != null && previous.servesMeanwhile()) {
                 serve(previous.hit());
             } else if (ticket == null
                     || ledFor == null

@@ -1,118 +1,173 @@
 package io.cacheguard.spring.cache;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.cacheguard.application.SharedCache;
+import io.cacheguard.application.SharedChange;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionStage;
-import java.util.concurrent.Executor;
-import java.util.function.Function;
-import java.util.function.Supplier;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import org.springframework.cache.interceptor.CacheEvictOperation;
-import org.springframework.cache.interceptor.CacheableOperation;
-import org.springframework.core.ResolvableType;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 
-/** The puts and evictions of one call. */
+/**
+ * What Spring has asked one call to write. It is done together, so that no reader makes one of the values again from another that is
+ * still old, and so that an asynchronous call can wait for it without a thread. Caches that are not guarded come last, since they
+ * may be filled from those that are.
+ */
 final class CallWrites {
+    private final AnnotatedCall call;
+    private final List<BooleanSupplier> fills = new ArrayList<>(0);
+    private final List<SharedChange> early = new ArrayList<>(0);
+    private final List<SharedChange> changes = new ArrayList<>(0);
+    private final List<SharedChange> afterCommit = new ArrayList<>(0);
+    private final List<Consumer<Boolean>> unguarded = new ArrayList<>(0);
+    private boolean springWouldWait;
+    private boolean finished;
 
-    private record Target(Operation operation, CacheWrite write) {}
-
-    private final ResolvableType type;
-    private final List<Target> puts = new ArrayList<>();
-    private final List<Target> lateEvictions = new ArrayList<>();
-
-    /** They are done again after the method, since a reader may meanwhile have cached what the method went on to replace. */
-    private final List<Supplier<CompletionStage<?>>> earlyEvictions = new ArrayList<>();
-
-    private final Executor background;
-    private boolean inTransaction;
-    private @Nullable Object resultInTransaction;
-
-    private CallWrites(ResolvableType type, Executor background) {
-        this.type = type;
-        this.background = background;
+    CallWrites(AnnotatedCall call) {
+        this.call = call;
     }
 
-    /** Does the early evictions. Returns null if the call writes nothing. */
-    static @Nullable CallWrites begin(List<Operation> operations, ResolvableType type) {
-        CallWrites writes = null;
-        for (Operation operation : operations) {
-            if (!(operation.annotation() instanceof CacheableOperation)) {
-                for (CacheView view : requireNonNull(operation.views())) {
-                    writes = writes != null ? writes : new CallWrites(type, view.node.executor());
-                    writes.add(new Target(operation, new CacheWrite(view)));
+    /** @param fill tells whether its result is still current */
+    synchronized void fill(GuardedWriter writer, BooleanSupplier fill) {
+        fills.add(fill);
+        added(writer);
+    }
+
+    synchronized void change(GuardedWriter writer, SharedChange change, boolean transactionAware) {
+        (transactionAware && TransactionSynchronizationManager.isSynchronizationActive() ? afterCommit : changes)
+                .add(change);
+        added(writer);
+    }
+
+    /** Notes an eviction that was done before the method. Until the method ends, readers can cache what it is about to replace. */
+    synchronized void repeatAtTheEnd(SharedChange change) {
+        early.add(change);
+    }
+
+    /** Keeps an early eviction from removing what the same call has loaded since. */
+    synchronized void loads(SharedCache cache) {
+        early.removeIf(change -> change.target().cache().equals(cache));
+    }
+
+    /** @param write is told whether the call's result is still current */
+    synchronized void unguarded(Consumer<Boolean> write) {
+        unguarded.add(write);
+        added(null);
+    }
+
+    /** Lets a publisher be subscribed to again. */
+    synchronized void reopen() {
+        finished = false;
+    }
+
+    synchronized boolean isFinished() {
+        return finished;
+    }
+
+    /** Ends a call whose result is there, and returns that. */
+    @Nullable
+    Object finishHere(@Nullable Object result) {
+        if (call.isGuarded() && !finishIfEmpty()) {
+            call.caches.background.run(mustWait(), this::finish);
+        }
+        return result;
+    }
+
+    /** Ends an asynchronous call: on this thread, where Spring would go on too, unless that is an event loop. */
+    CompletableFuture<Void> finishAsync() {
+        // The synchronization for a commit has to be registered on the transaction's thread.
+        deferToCommit(take(afterCommit));
+        return finishIfEmpty()
+                ? completedFuture(null)
+                : CompletableFuture.runAsync(
+                        () -> call.caches.background.run(true, this::finish),
+                        CallerThread.isEventLoop() ? call.thread() : Runnable::run);
+    }
+
+    /** Returns a future like the given one, which ends after the call has. */
+    <T> CompletableFuture<T> finishAfter(CompletableFuture<T> result) {
+        return result.handle((_, _) -> finishAsync())
+                .thenCompose(finishing -> finishing)
+                .thenCompose(_ -> result);
+    }
+
+    /** Does the writes so far, other than the repeats of early evictions. */
+    void flush() {
+        boolean current = true;
+        for (BooleanSupplier fill : take(fills)) {
+            current &= fill.getAsBoolean();
+        }
+        List<SharedChange> now = take(changes);
+        if (!now.isEmpty()) {
+            call.caller().write(now);
+        }
+        deferToCommit(take(afterCommit));
+        for (Consumer<Boolean> write : take(unguarded)) {
+            write.accept(current);
+        }
+    }
+
+    private boolean finishIfEmpty() {
+        synchronized (this) {
+            if (!(fills.isEmpty()
+                    && early.isEmpty()
+                    && changes.isEmpty()
+                    && afterCommit.isEmpty()
+                    && unguarded.isEmpty())) {
+                return false;
+            }
+            finished = true;
+        }
+        call.release();
+        return true;
+    }
+
+    private synchronized boolean mustWait() {
+        return springWouldWait || !unguarded.isEmpty() || !afterCommit.isEmpty();
+    }
+
+    private void finish() {
+        try {
+            synchronized (this) {
+                finished = true;
+                changes.addAll(0, take(early).stream().map(SharedChange::again).toList());
+            }
+            flush();
+        } finally {
+            call.release();
+        }
+    }
+
+    /** Spring may write after the call has ended, as when a method returns a future without saying so. */
+    private void added(@Nullable GuardedWriter writer) {
+        springWouldWait |= writer != null && !writer.setup.asynchronous();
+        if (finished) {
+            changes.addAll(take(afterCommit));
+            call.caches.background.submit(this::flush);
+        }
+    }
+
+    /** As Spring's transaction-aware decorator would, and in the same order. */
+    private void deferToCommit(List<SharedChange> later) {
+        if (!later.isEmpty()) {
+            call.caller().expect(later);
+            TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
+                @Override
+                public void afterCommit() {
+                    call.caller().write(later);
                 }
-            }
-        }
-        return writes;
-    }
-
-    Executor background() {
-        return background;
-    }
-
-    /** Tells whether a put makes the method run in spite of a hit. */
-    boolean needMethod() {
-        return puts.stream().map(Target::operation).anyMatch(Operation::mayApply);
-    }
-
-    /** Makes the writes a part of the method's own transaction, and so of its outbox. */
-    void returnedInTransaction(@Nullable Object result) {
-        CacheWrite.finish(all(result));
-        inTransaction = true;
-        resultInTransaction = result;
-    }
-
-    /** An aspect around the transaction may have replaced the result, and then what was put must go. */
-    @SuppressWarnings("ReferenceEquality") // An entity is equal to a changed one.
-    CompletableFuture<?> returned(@Nullable Object result) {
-        return inTransaction && result == resultInTransaction ? completedFuture(null) : all(result);
-    }
-
-    CompletableFuture<?> threw() {
-        return CacheWrite.together(earlyEvictions.stream().map(Supplier::get).toList());
-    }
-
-    private void add(Target target) {
-        if (!(target.operation().annotation() instanceof CacheEvictOperation evict)) {
-            puts.add(target);
-        } else if (!evict.isBeforeInvocation()) {
-            lateEvictions.add(target);
-        } else if (target.operation().applies(null)) {
-            Function<CacheWrite, CompletionStage<?>> eviction = eviction(target.operation(), null);
-            target.write().atOnce(eviction);
-            earlyEvictions.add(() -> eviction.apply(target.write()));
+            });
         }
     }
 
-    /** The late evictions are begun last, so that they win over a put of the same key. */
-    private CompletableFuture<?> all(@Nullable Object result) {
-        List<CompletionStage<?>> writes = new ArrayList<>(List.of(threw()));
-        for (Target put : puts) {
-            if (put.operation().applies(result) && put.operation().wants(result)) {
-                writes.add(put.write()
-                        .put(
-                                put.operation().key(result),
-                                result,
-                                put.write().view.format(type)));
-            }
-        }
-        for (Target late : lateEvictions) {
-            if (late.operation().applies(result)) {
-                writes.add(eviction(late.operation(), result).apply(late.write()));
-            }
-        }
-        return CacheWrite.together(writes);
-    }
-
-    private static Function<CacheWrite, CompletionStage<?>> eviction(Operation operation, @Nullable Object result) {
-        if (((CacheEvictOperation) operation.annotation()).isCacheWide()) {
-            return CacheWrite::clear;
-        }
-        Object key = operation.key(result);
-        return write -> write.evict(key);
+    private synchronized <T> List<T> take(List<T> pending) {
+        List<T> taken = List.copyOf(pending);
+        pending.clear();
+        return taken;
     }
 }

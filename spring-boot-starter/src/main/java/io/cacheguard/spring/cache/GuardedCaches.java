@@ -1,82 +1,248 @@
 package io.cacheguard.spring.cache;
 
-import io.cacheguard.application.CacheDefinition;
+import static java.util.Objects.requireNonNull;
+
 import io.cacheguard.application.CacheGuards;
-import io.cacheguard.domain.CacheGuard;
-import io.cacheguard.domain.codec.KeyCodec;
-import io.cacheguard.domain.codec.ValueCodec;
+import io.cacheguard.application.SharedCache;
+import io.cacheguard.application.SharedCaches;
+import io.cacheguard.application.SharedCaller;
 import io.cacheguard.domain.codec.ValueCodecs;
-import java.time.Duration;
-import java.util.ArrayList;
+import io.cacheguard.spring.CacheVerdict;
+import io.cacheguard.spring.GuardedRedis;
+import io.cacheguard.spring.codec.CompactSerializer;
+import java.lang.reflect.Type;
+import java.util.Collections;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.springframework.beans.factory.ObjectProvider;
-import org.springframework.core.ResolvableType;
+import org.springframework.aop.support.AopUtils;
+import org.springframework.beans.BeansException;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.cache.Cache;
+import org.springframework.cache.CacheManager;
+import org.springframework.cache.support.AbstractCacheManager;
+import org.springframework.cache.transaction.TransactionAwareCacheDecorator;
 import org.springframework.core.task.TaskDecorator;
+import org.springframework.data.redis.cache.RedisCache;
+import org.springframework.data.redis.cache.RedisCacheManager;
+import org.springframework.data.redis.connection.RedisConnectionFactory;
+import org.springframework.util.function.SingletonSupplier;
 
-/** The guards behind Spring's caches: one for each name, however many managers have a cache of that name. */
+/** Decides which of Spring's caches are guarded, gives those their {@link GuardedWriter}, and remembers why the others are not. */
 final class GuardedCaches {
 
-    /** @param ttl what the guard was defined with */
-    record Shared(CacheGuard<Object, Cached> guard, Formats formats, Optional<Duration> ttl) {}
+    /** So many caches have meters and settings of their own, and a line in the table. The others share one name. */
+    private static final int MAX_NAMES = 200;
 
-    private final ObjectProvider<CacheGuards> guards;
-    private final ObjectProvider<TaskDecorator> decorators;
-    private final ValueCodecs codecs;
-    private final KeyCodec<Object> keys;
-    private final Map<String, Shared> byName = new HashMap<>();
-    private final Map<String, Set<ResolvableType>> declared = new HashMap<>();
-    private final List<CacheView> views = new ArrayList<>();
-    private final Map<ResolvableType, ValueCodec<Object>> codecsByType = new ConcurrentHashMap<>();
+    private static final String OTHERS = "(others)";
+    private static final String UNDECIDED = "not yet used; its manager or resolver decides at the first call";
 
-    GuardedCaches(
-            ObjectProvider<CacheGuards> guards,
-            ObjectProvider<TaskDecorator> decorators,
-            ValueCodecs codecs,
-            KeyCodec<Object> keys) {
-        this.guards = guards;
-        this.decorators = decorators;
-        this.codecs = codecs;
-        this.keys = new CacheKeys(keys);
+    final BackgroundWrites background = new BackgroundWrites();
+    private final BeanFactory beans;
+    private final Supplier<GuardedRedis> redis;
+    private final Supplier<CompactSerializer> compact;
+    private final Supplier<Optional<TaskDecorator>> decorator;
+    private final Set<Type> declared = ConcurrentHashMap.newKeySet();
+    private final Set<String> loadedNames = ConcurrentHashMap.newKeySet();
+    private final Set<Object> seen = Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
+    private final Map<String, SharedCache> guards = new HashMap<>();
+
+    /** By name, why a cache is not guarded; empty if it is. */
+    private final Map<String, String> reasons = new ConcurrentHashMap<>();
+
+    private volatile @Nullable RedisConnectionFactory factory;
+    private volatile @Nullable StoreCheck store;
+    private volatile @Nullable String reasonForAll;
+
+    GuardedCaches(BeanFactory beans) {
+        this.beans = beans;
+        this.redis = SingletonSupplier.of(() -> beans.getBean(GuardedRedis.class));
+        this.decorator = SingletonSupplier.of(() ->
+                Optional.ofNullable(beans.getBeanProvider(TaskDecorator.class).getIfUnique()));
+        this.compact = SingletonSupplier.of(() -> new CompactSerializer(beans.getBean(ValueCodecs.class), declared));
     }
 
-    /** @param former the cache that writes are to evict from as well */
-    CacheView view(RedisSettings settings, @Nullable FormerCache former) {
-        // Outside the lock, since it may create beans.
-        CacheGuards node = guards.getObject();
-        boolean carriesContext = decorators.getIfUnique() != null;
-        synchronized (this) {
-            Shared shared = byName.computeIfAbsent(settings.name(), _ -> define(node, settings));
-            CacheView view = new CacheView(node, shared, settings, keys, this::codec, carriesContext, former);
-            declared.getOrDefault(settings.name(), Set.of()).forEach(view::format);
-            views.add(view);
-            return view;
+    void watch(AbstractCacheManager manager) {
+        if (seen.add(manager)) {
+            SpringInternals.watch(manager, this::writerOf);
         }
     }
 
-    /** Lets this node read what a method has cached on another, before the method is first called here. */
-    synchronized void declare(String cache, ResolvableType type) {
-        declared.computeIfAbsent(cache, _ -> new HashSet<>()).add(type);
-        views.stream().filter(view -> view.name().equals(cache)).forEach(view -> view.format(type));
+    /** Returns the cache's guarded writer, after giving it one if it is new, or null if the cache stays as it is. */
+    @Nullable
+    GuardedWriter writerOf(Cache cache) {
+        if (undecorated(cache) instanceof RedisCache bare) {
+            return bare.getNativeCache() instanceof GuardedWriter writer ? writer : adopt(bare);
+        }
+        GuardedWriter inside = writerInside(cache);
+        if (inside == null
+                && cache.getName() != null
+                && UNDECIDED.equals(reasons.getOrDefault(cache.getName(), UNDECIDED))) {
+            note(cache.getName(), "it is a " + cache.getClass().getName());
+        }
+        return inside;
     }
 
-    private ValueCodec<Object> codec(ResolvableType type) {
-        return codecsByType.computeIfAbsent(type, _ -> codecs.forType(type.getType()));
+    /** An application's decorator of a guarded cache shows that cache's writer. */
+    private static @Nullable GuardedWriter writerInside(Cache cache) {
+        try {
+            return cache.getNativeCache() instanceof GuardedWriter writer ? writer : null;
+        } catch (RuntimeException _) {
+            return null;
+        }
     }
 
-    private Shared define(CacheGuards node, RedisSettings settings) {
-        Formats formats = new Formats();
-        CacheDefinition<Object, Cached> definition = node.define(settings.name(), Object.class, Cached.class)
-                .keyCodec(keys)
-                .valueCodec(formats)
-                .ttlByValue(Cached::ttl);
-        settings.fixedTtl().ifPresent(definition::ttl);
-        return new Shared(definition.build(), formats, settings.fixedTtl());
+    static Cache undecorated(Cache cache) {
+        return cache.getClass() == TransactionAwareCacheDecorator.class
+                ? ((TransactionAwareCacheDecorator) cache).getTargetCache()
+                : cache;
+    }
+
+    /** Notes a cache that an annotation names, which its manager may not have made yet. */
+    void named(String cache, @Nullable CacheManager manager, boolean loaded) {
+        if (loaded) {
+            loadedNames.add(cache);
+        }
+        if (manager instanceof AbstractCacheManager known && !AopUtils.isAopProxy(manager)) {
+            watch(known);
+        }
+        if (reasons.containsKey(cache)) {
+            return;
+        } else if (manager instanceof RedisCacheManager own && !AopUtils.isAopProxy(manager)) {
+            note(cache, refusal(cache, SpringInternals.writerOf(own)).orElse(""));
+        } else {
+            note(cache, UNDECIDED);
+        }
+    }
+
+    /** Notes a type that a cached method returns. */
+    void declare(Type type) {
+        declared.add(type);
+    }
+
+    boolean isLoaded(String cache) {
+        return loadedNames.contains(cache);
+    }
+
+    void leaveAllToSpring(String reason) {
+        reasonForAll = reason;
+    }
+
+    CompactSerializer compact() {
+        return compact.get();
+    }
+
+    @Nullable
+    TaskDecorator decorator() {
+        return decorator.get().orElse(null);
+    }
+
+    /** Begins a call on this thread. Only a cache that has a guard asks, so there is an engine. */
+    SharedCaller callerInside(@Nullable SharedCaller enclosing) {
+        return requireNonNull(requireNonNull(store).engine).caller(enclosing);
+    }
+
+    void start() {
+        if (reasons.containsValue("")) {
+            engine();
+        }
+    }
+
+    List<CacheVerdict> verdicts() {
+        StoreCheck known = store;
+        String forAll = reasonForAll != null ? reasonForAll : known == null ? "" : known.refusal();
+        return new TreeMap<>(reasons)
+                .entrySet().stream()
+                        .map(cache -> {
+                            String reason = cache.getValue().isEmpty() ? forAll : cache.getValue();
+                            return new CacheVerdict(cache.getKey().replaceAll("\\p{C}", "?"), reason.isEmpty(), reason);
+                        })
+                        .toList();
+    }
+
+    /** Returns null while Spring's own writers are to be used, as they also are by a bean that the engine itself is waiting for. */
+    @Nullable
+    SharedCaches engine() {
+        StoreCheck known = store;
+        if (known == null && reasonForAll == null) {
+            try {
+                known = check(beans.getBean(CacheGuards.class));
+            } catch (BeansException _) {
+                return null;
+            }
+        }
+        return known == null || reasonForAll != null ? null : known.engine();
+    }
+
+    synchronized SharedCache guardOf(GuardedWriter writer, SharedCaches engine) {
+        String name = writer.cache.getName();
+        if (!guards.containsKey(name)
+                && (guards.size() < MAX_NAMES || redis.get().configured(name))) {
+            try {
+                guards.put(name, engine.define(name, writer));
+            } catch (IllegalArgumentException _) {
+                // A cache that is defined in code has the name, or none could.
+            }
+        }
+        SharedCache own = guards.get(name);
+        return own != null ? own : guards.computeIfAbsent(OTHERS, _ -> engine.define(OTHERS, GuardedWriter.NO_OWNER));
+    }
+
+    private synchronized StoreCheck check(CacheGuards node) {
+        if (store == null) {
+            store = new StoreCheck(node, factory);
+        }
+        return store;
+    }
+
+    private @Nullable GuardedWriter adopt(RedisCache cache) {
+        Optional<String> refusal;
+        try {
+            if (seen.contains(cache)) {
+                return null;
+            }
+            refusal = refusal(cache.getName(), cache.getNativeCache());
+        } catch (BeansException _) {
+            // A connection factory is still being made. The cache's first annotated call comes here again.
+            return null;
+        }
+        synchronized (cache) {
+            if (cache.getNativeCache() instanceof GuardedWriter adoptedMeanwhile) {
+                return adoptedMeanwhile;
+            }
+            note(cache.getName(), refusal.orElse(""));
+            if (refusal.isPresent()) {
+                seen.add(cache);
+                return null;
+            }
+            GuardedWriter writer = new GuardedWriter(cache, this);
+            SpringInternals.replace(cache, writer, GuardedSettings.around(cache, writer));
+            return writer;
+        }
+    }
+
+    private Optional<String> refusal(String cache, Object writer) {
+        if (!redis.get().enabled(cache)) {
+            return Optional.of("its setting 'enabled' is false");
+        }
+        return SpringInternals.refusal(writer).or(() -> {
+            RedisConnectionFactory its = SpringInternals.describe(writer).factory();
+            Optional<String> refusal = redis.get().refusal(its);
+            factory = refusal.isEmpty() ? its : factory;
+            return refusal;
+        });
+    }
+
+    private void note(String cache, String reason) {
+        if (reasons.size() < MAX_NAMES || reasons.containsKey(cache)) {
+            reasons.put(cache, reason);
+        }
     }
 }

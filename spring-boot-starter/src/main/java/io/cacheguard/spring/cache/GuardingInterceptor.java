@@ -2,241 +2,159 @@ package io.cacheguard.spring.cache;
 
 import static java.util.Objects.requireNonNull;
 
-import java.lang.reflect.Field;
+import io.cacheguard.application.SharedChange;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import org.aopalliance.intercept.MethodInvocation;
+import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import org.springframework.aop.ProxyMethodInvocation;
 import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.cache.Cache;
+import org.springframework.cache.interceptor.CacheEvictOperation;
 import org.springframework.cache.interceptor.CacheInterceptor;
 import org.springframework.cache.interceptor.CacheOperation;
-import org.springframework.cache.interceptor.CacheOperationInvocationContext;
-import org.springframework.cache.interceptor.CacheResolver;
-import org.springframework.cache.interceptor.SimpleCacheResolver;
-import org.springframework.core.KotlinDetector;
+import org.springframework.cache.interceptor.CacheOperationInvoker;
+import org.springframework.cache.interceptor.CachePutOperation;
+import org.springframework.cache.interceptor.CacheableOperation;
 import org.springframework.core.MethodClassKey;
-import org.springframework.data.redis.cache.RedisCache;
-import org.springframework.expression.EvaluationException;
-import org.springframework.util.ClassUtils;
-import org.springframework.util.ReflectionUtils;
 
-/**
- * Runs each call whose caches are all guarded as a {@link CachedCall}, and leaves the others to Spring. Through the
- * {@link Cache} interface, Spring's get, invoke and put would be three calls, and nothing could keep other callers waiting.
- */
+/** Spring's interceptor, with a {@link Call} around each of its runs. It evaluates no annotation differently. */
 @SuppressWarnings("serial") // Spring's interceptor is Serializable; this one never is serialized.
 final class GuardingInterceptor extends CacheInterceptor {
 
-    private static final Logger LOG = LoggerFactory.getLogger(GuardingInterceptor.class);
-    private static final int MAX_WARNINGS = 100;
+    /** An expression that names a class, a bean or the target can read the thread's context. */
+    private static final Pattern REACHES_OUT = Pattern.compile("T\\s*\\(|@|\\bnew\\b|\\btarget\\b");
 
-    /** Spring's stand-in for a result that is not there yet. An expression that reads it throws. */
-    private static final Object RESULT_UNAVAILABLE = resultUnavailable();
+    private final GuardedCaches caches;
+    private final ReactiveStarts reactiveStarts;
+    private final Map<MethodClassKey, Returned> returns = new ConcurrentHashMap<>();
 
-    private record CachedMethod(List<CacheOperationMetadata> annotations, Returned returned) {}
-
-    private final Map<MethodClassKey, CachedMethod> methods = new ConcurrentHashMap<>();
-    private final Map<CacheOperation, Resolved> cachesByName = new ConcurrentHashMap<>();
-    private final Map<List<?>, Boolean> alikeAnywhere = new ConcurrentHashMap<>();
-    private final Set<String> warned = ConcurrentHashMap.newKeySet();
-    private volatile boolean started;
-
-    /** Takes the settings of the interceptor that {@code @EnableCaching} has made. */
-    GuardingInterceptor(CacheInterceptor springs) {
-        if (springs.getClass() != CacheInterceptor.class) {
-            throw new TakeoverRefusedException(
-                    "the cache annotations",
-                    "their interceptor is a " + springs.getClass().getName() + ", which would be skipped");
-        }
+    /** Takes the settings of the interceptor that it replaces. */
+    GuardingInterceptor(CacheInterceptor springs, GuardedCaches caches, ReactiveStarts reactiveStarts) {
+        this.caches = caches;
+        this.reactiveStarts = reactiveStarts;
         setCacheOperationSource(springs.getCacheOperationSource());
         configure(springs::getErrorHandler, springs::getKeyGenerator, springs::getCacheResolver, null);
     }
 
     @Override
-    public void afterSingletonsInstantiated() {
-        super.afterSingletonsInstantiated();
-        started = true;
+    protected @Nullable Object execute(
+            CacheOperationInvoker invoker, Object target, Method method, @Nullable Object[] args) {
+        Returned returned = returns.computeIfAbsent(
+                new MethodClassKey(method, target.getClass()),
+                _ -> Returned.by(method, AopProxyUtils.ultimateTargetClass(target)));
+        AnnotatedCall call = new AnnotatedCall(caches, method, returned, this::getErrorHandler);
+        Function<CacheOperationInvoker, @Nullable Object> springs =
+                guarded -> call.within(() -> super.execute(guarded, target, method, args));
+        return switch (returned.kind()) {
+            case VALUE, OPTIONAL -> call.run(springs, invoker);
+            case FUTURE -> new FutureCall(call).run(springs, invoker);
+            case SINGLE, MANY -> new PublisherCall(call, reactiveStarts).run(springs, invoker);
+        };
     }
 
     @Override
-    public @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
-        Object target = invocation.getThis();
-        if (!started || target == null || !(invocation instanceof ProxyMethodInvocation proxied)) {
-            return super.invoke(invocation);
-        }
-        CachedMethod method = describe(invocation.getMethod(), AopProxyUtils.ultimateTargetClass(target));
-        List<Operation> operations = new ArrayList<>(method.annotations().size());
-        for (CacheOperationMetadata annotation : method.annotations()) {
-            Operation operation = new Bound(annotation, invocation.getArguments(), target);
-            if (operation.views() == null) {
-                return super.invoke(invocation);
-            }
-            operations.add(operation);
-        }
-        if (operations.isEmpty()) {
-            return super.invoke(invocation);
-        }
-        CachedCall call = new CachedCall(operations, method.returned().type(), proxied);
-        return call.idle() ? invocation.proceed() : method.returned().of(call);
+    protected CacheOperationContext getOperationContext(
+            CacheOperation operation, Method method, @Nullable Object[] args, Object target, Class<?> targetClass) {
+        AnnotatedCall call = (AnnotatedCall) requireNonNull(Call.current());
+        Operation context =
+                new Operation(getCacheOperationMetadata(operation, method, targetClass), args, target, call);
+        call.add(context);
+        return context;
     }
 
-    /** Says once if the cache is in Redis without being guarded. */
-    void warnIfUnguarded(Cache cache) {
-        Cache bare = GuardedManagers.undecorated(cache);
-        if ((bare instanceof RedisCache || GuardedManagers.isRedissons(bare))
-                && warned.size() < MAX_WARNINGS
-                && warned.add(cache.getName())) {
-            LOG.warn(
-                    "The Redis cache '{}' is not guarded, since it does not come from a RedisCacheManager bean",
-                    cache.getName());
-        }
-    }
-
-    /** A guarded cache lasts for ever, so names need to be resolved only once, unless they may depend on the caller. */
-    @Override
-    protected Collection<? extends Cache> getCaches(
-            CacheOperationInvocationContext<CacheOperation> call, CacheResolver resolver) {
-        Collection<? extends Cache> caches = cachesByName.get(call.getOperation());
-        if (caches != null) {
-            return caches;
-        }
-        caches = super.getCaches(call, resolver);
-        if (resolver.getClass() == SimpleCacheResolver.class
-                && GuardedManagers.goesByName(((SimpleCacheResolver) resolver).getCacheManager())
-                && caches.stream().allMatch(GuardedCache.class::isInstance)) {
-            cachesByName.put(call.getOperation(), new Resolved(caches, requireNonNull(viewsOf(caches))));
-        }
-        return caches;
-    }
-
-    private CachedMethod describe(Method method, Class<?> target) {
-        MethodClassKey key = new MethodClassKey(method, target);
-        CachedMethod known = methods.get(key);
-        if (known == null) {
-            Collection<CacheOperation> annotations =
-                    requireNonNull(getCacheOperationSource()).getCacheOperations(method, target);
-            known = new CachedMethod(
-                    annotations == null || KotlinDetector.isSuspendingFunction(method)
-                            ? List.of()
-                            : annotations.stream()
-                                    .map(annotation -> getCacheOperationMetadata(annotation, method, target))
-                                    .toList(),
-                    Returned.by(method, target));
-            methods.put(key, known);
-        }
-        return known;
-    }
-
-    /** Caches that are resolved for good, with their views. */
-    private static final class Resolved extends ArrayList<Cache> {
-        final List<CacheView> views;
-
-        Resolved(Collection<? extends Cache> caches, List<CacheView> views) {
-            super(caches);
-            this.views = List.copyOf(views);
-        }
-    }
-
-    private final class Bound extends CacheOperationContext implements Operation {
-
+    /** One annotation in one call. */
+    final class Operation extends CacheOperationContext {
+        final List<View> views = new ArrayList<>(1);
         private final CacheOperationMetadata metadata;
-        private final @Nullable Object[] arguments;
-        private final @Nullable List<CacheView> views;
+        private final @Nullable Object[] args;
+        private final AnnotatedCall call;
+        private volatile boolean keyIsTentative;
 
-        Bound(CacheOperationMetadata annotation, @Nullable Object[] arguments, Object target) {
-            super(annotation, arguments, target);
-            this.metadata = annotation;
-            this.arguments = arguments;
-            this.views = viewsOf(getCaches());
+        @SuppressWarnings("this-escape") // The superclass is complete.
+        Operation(CacheOperationMetadata metadata, @Nullable Object[] args, Object target, AnnotatedCall call) {
+            super(metadata, args, target);
+            this.metadata = metadata;
+            this.args = args;
+            this.call = call;
+            super.getCaches().forEach(cache -> views.add(new View(call, cache, getOperation())));
         }
 
         @Override
-        public CacheOperation annotation() {
-            return getOperation();
+        protected Collection<? extends Cache> getCaches() {
+            return call.isGuarded() ? views : super.getCaches();
+        }
+
+        /** Spring takes a value that came from the cache after all for the method's result. It is not to be put again. */
+        @Override
+        protected boolean canPutToCache(@Nullable Object value) {
+            return !call.wasServed() && super.canPutToCache(value);
         }
 
         @Override
-        public @Nullable List<CacheView> views() {
-            return views;
+        protected @Nullable Object getGeneratedKey() {
+            return keyIsTentative ? null : super.getGeneratedKey();
         }
 
-        @Override
-        public boolean resolvesAlikeHere() {
-            return cachesByName.containsKey(getOperation())
-                    || Objects.equals(views, new Bound(metadata, arguments, getTarget()).views);
-        }
-
-        @Override
-        public boolean resolvesAlikeAnywhere() {
-            return cachesByName.containsKey(getOperation())
-                    || alikeAnywhere.computeIfAbsent(
-                            Arrays.asList(getOperation(), views), _ -> BareThread.ask(this::resolvesAlikeHere, false));
-        }
-
-        @Override
-        public boolean applies(@Nullable Object result) {
-            return isConditionPassing(result);
-        }
-
-        @Override
-        public boolean mayApply() {
+        /** Evaluates now what may depend on the caller's thread, since Spring would do it on the one that ends the result. */
+        void pinToThisThread() {
+            CacheOperation operation = getOperation();
+            if (operation instanceof CacheableOperation
+                    || (operation instanceof CacheEvictOperation evict && evict.isBeforeInvocation())) {
+                return;
+            }
+            String expression = operation.getKey();
             try {
-                return isConditionPassing(RESULT_UNAVAILABLE);
-            } catch (EvaluationException needsTheResult) {
-                return true;
+                views.forEach(view -> view.pin(null));
+                if (REACHES_OUT.matcher(operation.getCondition()).find()
+                        && !operation.getCondition().contains("#result")) {
+                    isConditionPassing(null);
+                }
+                if (!expression.contains("#result")) {
+                    // The method may yet change its arguments, so a key that is made from those alone is made again.
+                    keyIsTentative = !expression.isEmpty()
+                            && !REACHES_OUT.matcher(expression).find();
+                    Object key = operation instanceof CacheEvictOperation evict && evict.isCacheWide()
+                            ? "*"
+                            : generateKey(null);
+                    views.forEach(view -> view.pin(key));
+                }
+            } catch (RuntimeException _) {
+                // Spring evaluates it again, and reports it if it fails then too.
             }
         }
 
-        @Override
-        public boolean wants(@Nullable Object result) {
-            return canPutToCache(result);
+        /** Tells whether this is a put that makes the method run in spite of a hit. */
+        boolean needsTheMethod() {
+            String condition = getOperation().getCondition();
+            return getOperation() instanceof CachePutOperation
+                    && (condition.isEmpty() || condition.contains("#result") || trial().isConditionPassing(null));
         }
 
-        @Override
-        public Object key(@Nullable Object result) {
-            Object key = generateKey(result);
-            if (key == null) {
-                throw new IllegalArgumentException(
-                        "Null key returned for cache operation [%s]. A key that names a parameter needs the compiler's -parameters flag."
-                                .formatted(getOperation()));
+        /** Returns the removals that stand for what this annotation is going to write. */
+        List<SharedChange> foresee(@Nullable Object result) {
+            CacheOperation operation = getOperation();
+            if (operation instanceof CacheableOperation) {
+                return List.of();
             }
-            return key;
+            Operation trial = trial();
+            boolean all = operation instanceof CacheEvictOperation evict && evict.isCacheWide();
+            boolean applies = trial.isConditionPassing(result) && trial.canPutToCache(result);
+            Object key = !applies ? null : all ? "*" : trial.generateKey(result);
+            return key == null
+                    ? List.of()
+                    : trial.views.stream()
+                            .flatMap(view -> view.removalOf(key, all).stream())
+                            .toList();
         }
-    }
 
-    private @Nullable List<CacheView> viewsOf(Collection<? extends Cache> caches) {
-        if (caches instanceof Resolved resolved) {
-            return resolved.views;
+        /** A context remembers what it has evaluated, so what Spring would evaluate later is tried on another. */
+        private Operation trial() {
+            return new Operation(metadata, args, getTarget(), call);
         }
-        List<CacheView> views = new ArrayList<>(caches.size());
-        for (Cache cache : caches) {
-            if (GuardedManagers.undecorated(cache) instanceof GuardedCache guarded) {
-                views.add(guarded.view);
-            } else {
-                warnIfUnguarded(cache);
-                return null;
-            }
-        }
-        return views;
-    }
-
-    private static Object resultUnavailable() {
-        Class<?> evaluator = ClassUtils.resolveClassName(
-                CacheInterceptor.class.getPackageName() + ".CacheOperationExpressionEvaluator",
-                CacheInterceptor.class.getClassLoader());
-        Field field = requireNonNull(ReflectionUtils.findField(evaluator, "RESULT_UNAVAILABLE"));
-        ReflectionUtils.makeAccessible(field);
-        return requireNonNull(ReflectionUtils.getField(field, null));
     }
 }

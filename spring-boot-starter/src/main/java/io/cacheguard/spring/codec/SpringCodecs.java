@@ -1,7 +1,6 @@
 package io.cacheguard.spring.codec;
 
 import io.cacheguard.application.codec.FieldCodecs;
-import io.cacheguard.application.codec.TextKeys;
 import io.cacheguard.domain.codec.KeyCodec;
 import io.cacheguard.domain.codec.ValueCodecs;
 import java.util.List;
@@ -16,8 +15,6 @@ public final class SpringCodecs {
             "org.springframework.http.ResponseEntity",
             "org.springframework.util.LinkedCaseInsensitiveMap",
             "org.springframework.util.LinkedMultiValueMap");
-
-    private static final KeyCodec<Object> KEYS = TextKeys.ofArguments(SpringArguments::asTuple);
 
     private SpringCodecs() {}
 
@@ -35,6 +32,6 @@ public final class SpringCodecs {
 
     /** Returns a codec that throws {@link IllegalArgumentException}, naming the class, for a key that is not data. */
     public static KeyCodec<Object> keys() {
-        return KEYS;
+        return SpringKeys.STRUCTURE;
     }
 }

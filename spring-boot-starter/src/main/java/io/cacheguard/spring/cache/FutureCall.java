@@ -1,0 +1,48 @@
+package io.cacheguard.spring.cache;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.springframework.cache.Cache.ValueWrapper;
+import org.springframework.cache.interceptor.CacheOperationInvoker;
+
+/** Runs a call that returns a future. The result is complete only when the call's writes are. */
+record FutureCall(AnnotatedCall call) {
+
+    @Nullable
+    Object run(Function<CacheOperationInvoker, @Nullable Object> springs, CacheOperationInvoker invoker) {
+        Object result = call.begin(springs, invoker, () -> load(invoker));
+        return result instanceof CompletionStage<?> stage && call.isGuarded()
+                ? call.writes.finishAfter(stage.toCompletableFuture())
+                : call.writes.finishHere(result);
+    }
+
+    private CompletableFuture<@Nullable Object> load(CacheOperationInvoker invoker) {
+        return call.whenSettled(() -> {
+                    ValueWrapper served = call.served();
+                    return served != null ? completedFuture(served.get()) : method(invoker);
+                })
+                .thenCompose(result -> result);
+    }
+
+    private CompletableFuture<@Nullable Object> method(CacheOperationInvoker invoker) {
+        CompletableFuture<?> result;
+        try {
+            result = ((CompletionStage<?>) call.invokeForResult(invoker)).toCompletableFuture();
+        } catch (RuntimeException failure) {
+            result = failedFuture(AnnotatedCall.cause(failure));
+        }
+        return result.handle((value, failure) -> {
+            ValueWrapper instead = call.ended(failure == null ? null : AnnotatedCall.cause(failure), value == null);
+            if (instead == null && failure != null) {
+                throw failure instanceof CompletionException wrapped ? wrapped : new CompletionException(failure);
+            }
+            return instead == null ? value : instead.get();
+        });
+    }
+}

@@ -1,0 +1,380 @@
+package io.cacheguard.spring.cache;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.cacheguard.application.SharedCache;
+import io.cacheguard.application.SharedCaches;
+import io.cacheguard.application.SharedCaller;
+import io.cacheguard.application.SharedChange;
+import io.cacheguard.application.SharedHit;
+import io.cacheguard.application.SharedLoad;
+import io.cacheguard.application.SharedRead;
+import io.cacheguard.domain.BackendException;
+import io.cacheguard.domain.KeyScope;
+import io.cacheguard.domain.shared.SharedKey;
+import java.net.URLEncoder;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.data.redis.cache.CacheStatistics;
+import org.springframework.data.redis.cache.CacheStatisticsCollector;
+import org.springframework.data.redis.cache.RedisCache;
+import org.springframework.data.redis.cache.RedisCacheConfiguration;
+import org.springframework.data.redis.cache.RedisCacheWriter;
+import org.springframework.data.redis.connection.RedisConnection;
+
+/**
+ * Takes the place of one {@link RedisCache}'s writer. What an annotated call does goes to that call's {@link View}. The rest is
+ * direct use of the cache.
+ *
+ * <p>A cache that nothing ever loads is the application's store, as for one-time codes. It has no origin to fall back on or to
+ * disagree with. So its puts ignore transactions, and without Redis it fails as Spring's would.
+ */
+final class GuardedWriter implements RedisCacheWriter, SharedCache.Owner {
+    private static final int SCAN_BATCH = 1000;
+
+    /** Stands for several caches, whose keys an operator must give whole. */
+    static final SharedCache.Owner NO_OWNER = new SharedCache.Owner() {
+        @Override
+        public List<SharedKey> keysMeantBy(String typed) {
+            return List.of(SharedKey.of(typed.getBytes(UTF_8)));
+        }
+
+        @Override
+        public Optional<String> describe(byte[] value) {
+            return Optional.of(value.length + " bytes");
+        }
+
+        @Override
+        public void clear() {
+            throw new IllegalArgumentException("This name stands for several caches; clear each through its manager");
+        }
+    };
+
+    final RedisCache cache;
+    final GuardedCaches caches;
+    final SpringInternals.Writer setup;
+    private final RedisCacheWriter springs;
+    private volatile @Nullable SharedCache guard;
+    private volatile boolean loaded;
+
+    GuardedWriter(RedisCache cache, GuardedCaches caches) {
+        this.cache = cache;
+        this.caches = caches;
+        this.springs = cache.getNativeCache();
+        this.setup = SpringInternals.describe(springs);
+    }
+
+    /** Returns null while the cache is left to Spring. */
+    @Nullable
+    SharedCache guard() {
+        SharedCaches engine = caches.engine();
+        if (engine != null && guard == null) {
+            guard = caches.guardOf(this, engine);
+        }
+        return engine == null ? null : guard;
+    }
+
+    void markLoaded() {
+        if (!loaded) {
+            loaded = true;
+        }
+    }
+
+    boolean isLoaded() {
+        return loaded || caches.isLoaded(cache.getName());
+    }
+
+    /** Puts the scope after Spring's key, so that Spring's patterns match the keys of every scope. */
+    SharedKey key(byte[] springs, @Nullable String scope) {
+        SharedKey key = SharedKey.of(springs);
+        return requireNonNull(guard).scope().equals(KeyScope.NONE)
+                ? key
+                : new SharedKey(key.text() + '|' + URLEncoder.encode(requireNonNullElse(scope, ""), UTF_8));
+    }
+
+    SharedChange.Target target(SharedKey key) {
+        RedisCacheConfiguration settings = cache.getCacheConfiguration();
+        String prefix = settings.usePrefix()
+                ? SharedKey.of(settings.getKeyPrefixFor(cache.getName()).getBytes(UTF_8))
+                        .text()
+                : "";
+        return new SharedChange.Target(requireNonNull(guard), key, key.text().startsWith(prefix) ? prefix : "");
+    }
+
+    SharedChange clearing(byte[] pattern) {
+        String text = SharedKey.of(pattern).text();
+        boolean open = text.endsWith("*") || requireNonNull(guard).scope().equals(KeyScope.NONE);
+        return new SharedChange.Clear(
+                target(new SharedKey(open ? text : text + "|*")), setup.scans() ? SCAN_BATCH : 0, false);
+    }
+
+    byte @Nullable [] counted(@Nullable SharedHit hit) {
+        setup.statistics().incGets(cache.getName());
+        if (hit == null) {
+            setup.statistics().incMisses(cache.getName());
+            return null;
+        }
+        setup.statistics().incHits(cache.getName());
+        return hit.bytes();
+    }
+
+    static Duration orZero(@Nullable Duration ttl) {
+        return ttl != null && ttl.isPositive() ? ttl : Duration.ZERO;
+    }
+
+    @Override
+    public byte @Nullable [] get(String name, byte[] key) {
+        return get(name, key, null);
+    }
+
+    @Override
+    public byte @Nullable [] get(String name, byte[] key, @Nullable Duration idleTtl) {
+        View view = View.using(this);
+        if (view != null && view.looksUp(key)) {
+            return view.lookUp(key, orZero(idleTtl));
+        }
+        SharedCache shared = guard();
+        return shared == null
+                ? springs.get(name, key, idleTtl)
+                : peek(shared, key, idleTtl).get();
+    }
+
+    @Override
+    public byte[] get(String name, byte[] key, Supplier<byte[]> loader, @Nullable Duration ttl, boolean idles) {
+        SharedCache shared = guard();
+        if (shared == null) {
+            return springs.get(name, key, loader, ttl, idles);
+        }
+        markLoaded();
+        caches.background.await();
+        Call call = new Call(caches);
+        SharedRead read = shared.read(call.caller(), scoped(key), 0, idles ? orZero(ttl) : Duration.ZERO);
+        if (counted(read.find()) == null) {
+            read.settle(call.roleFor(read), true, true);
+        }
+        try (SharedLoad load = read.load()) {
+            if (load == null) {
+                return requireNonNull(read.hit()).bytes();
+            }
+            byte[] bytes;
+            try {
+                bytes = load.run(() -> call.within(loader));
+            } catch (RuntimeException failure) {
+                return Optional.ofNullable(load.ended(failure, false))
+                        .orElseThrow(() -> failure)
+                        .bytes();
+            }
+            boolean absent = Arrays.equals(bytes, GuardedSettings.NULL_BYTES);
+            SharedHit instead = load.ended(null, absent);
+            if (instead != null) {
+                return instead.bytes();
+            }
+            load.fill(bytes, orZero(ttl), absent);
+            setup.statistics().incPuts(name);
+            return bytes;
+        }
+    }
+
+    @Override
+    public boolean supportsAsyncRetrieve() {
+        return guard() != null || springs.supportsAsyncRetrieve();
+    }
+
+    @Override
+    @SuppressWarnings("NullAway") // Spring's interface gives null for a miss, and does not say so.
+    public CompletableFuture<byte[]> retrieve(String name, byte[] key, @Nullable Duration idleTtl) {
+        SharedCache shared = guard();
+        return shared == null
+                ? springs.retrieve(name, key, idleTtl)
+                : CompletableFuture.supplyAsync(
+                        peek(shared, key, idleTtl), new CallerThread(caches.decorator(), false));
+    }
+
+    @Override
+    public void put(String name, byte[] key, byte[] value, @Nullable Duration ttl) {
+        View view = View.using(this);
+        if (view != null) {
+            view.stores(key, value, orZero(ttl));
+        } else if (guard() == null) {
+            springs.put(name, key, value, ttl);
+        } else {
+            caches.background.run(!setup.asynchronous(), putting(key, value, ttl));
+        }
+    }
+
+    /** Spring calls it at the end of {@code retrieve(key, loader)}, on a thread whose key scope may be anybody's. */
+    @Override
+    public CompletableFuture<Void> store(String name, byte[] key, byte[] value, @Nullable Duration ttl) {
+        SharedCache shared = guard();
+        if (shared == null) {
+            return springs.store(name, key, value, ttl);
+        }
+        markLoaded();
+        return shared.scope().equals(KeyScope.NONE)
+                ? CompletableFuture.runAsync(putting(key, value, ttl), CallerThread.NOBODYS)
+                : completedFuture(null);
+    }
+
+    @Override
+    public byte @Nullable [] putIfAbsent(String name, byte[] key, byte[] value, @Nullable Duration ttl) {
+        SharedCache shared = guard();
+        if (shared == null) {
+            return springs.putIfAbsent(name, key, value, ttl);
+        }
+        caches.background.await();
+        SharedChange.Put put = new SharedChange.Put(target(scoped(key)), value, orZero(ttl), true, null);
+        byte[] present;
+        try {
+            present = shared.setIfAbsent(new Call(caches).caller(), put, isLoaded());
+        } catch (BackendException _) {
+            // Only Redis can say who is first.
+            return springs.putIfAbsent(name, put.target().key().bytes(), value, ttl);
+        }
+        if (present == null) {
+            setup.statistics().incPuts(name);
+        }
+        return present;
+    }
+
+    @Override
+    public void evict(String name, byte[] key) {
+        if (guard() == null) {
+            springs.evict(name, key);
+        } else {
+            remove(evicting(key), false);
+        }
+    }
+
+    @Override
+    public boolean evictIfPresent(String name, byte[] key) {
+        return guard() == null ? springs.evictIfPresent(name, key) : remove(evicting(key), true);
+    }
+
+    @Override
+    public void clear(String name, byte[] pattern) {
+        if (guard() == null) {
+            springs.clear(name, pattern);
+        } else {
+            remove(clearing(pattern), false);
+        }
+    }
+
+    @Override
+    public boolean invalidate(String name, byte[] pattern) {
+        return guard() == null ? springs.invalidate(name, pattern) : remove(clearing(pattern), true);
+    }
+
+    @Override
+    public <T extends @Nullable Object> T execute(Function<RedisConnection, T> callback) {
+        return springs.execute(callback);
+    }
+
+    @Override
+    public CacheStatistics getCacheStatistics(String name) {
+        return springs.getCacheStatistics(name);
+    }
+
+    @Override
+    public void clearStatistics(String name) {
+        springs.clearStatistics(name);
+    }
+
+    @Override
+    public RedisCacheWriter withStatisticsCollector(CacheStatisticsCollector statistics) {
+        return springs.withStatisticsCollector(statistics);
+    }
+
+    /** The text is a key as the application would give it, or the whole key in Redis. */
+    @Override
+    public List<SharedKey> keysMeantBy(String typed) {
+        SharedKey whole = SharedKey.of(typed.getBytes(UTF_8));
+        SharedKey inThisCache = SharedKey.of(SpringInternals.keyBytes(cache, typed));
+        return target(whole).prefix().isEmpty() ? List.of(inThisCache) : List.of(whole, inThisCache);
+    }
+
+    @Override
+    public Optional<String> describe(byte[] value) {
+        return Arrays.equals(value, GuardedSettings.NULL_BYTES)
+                ? Optional.empty()
+                : Optional.of(String.valueOf(cache.getCacheConfiguration()
+                        .getValueSerializationPair()
+                        .read(ByteBuffer.wrap(value))));
+    }
+
+    @Override
+    public void clear() {
+        cache.clear();
+    }
+
+    SharedChange evicting(byte[] key) {
+        return new SharedChange.Evict(target(scoped(key)), false);
+    }
+
+    private SharedKey scoped(byte[] key) {
+        View view = View.using(this);
+        return key(
+                key, view != null ? view.scope : requireNonNull(guard).scope().current());
+    }
+
+    /** Takes what it needs of this thread, and gives the rest to do on any. */
+    private Supplier<byte @Nullable []> peek(SharedCache shared, byte[] springsKey, @Nullable Duration idleTtl) {
+        SharedCaller caller = new Call(caches).caller();
+        SharedKey key = scoped(springsKey);
+        return () -> {
+            caches.background.await();
+            try {
+                return counted(shared.get(caller, key, orZero(idleTtl)));
+            } catch (BackendException _) {
+                return isLoaded() ? counted(null) : springs.get(cache.getName(), key.bytes(), idleTtl);
+            }
+        };
+    }
+
+    /** Takes what it needs of this thread, and gives the rest to do on any. */
+    private Runnable putting(byte[] key, byte[] value, @Nullable Duration ttl) {
+        SharedCaller caller = new Call(caches).caller();
+        boolean follows = isLoaded();
+        SharedChange.Put put = new SharedChange.Put(
+                target(scoped(key)),
+                value,
+                orZero(ttl),
+                !follows,
+                follows && caller.inTransaction() ? caller.begin() : null);
+        return () -> {
+            try {
+                if (follows) {
+                    caller.write(List.of(put));
+                } else {
+                    put.target().cache().set(caller, put);
+                }
+                setup.statistics().incPuts(cache.getName());
+            } catch (BackendException _) {
+                springs.put(cache.getName(), put.target().key().bytes(), value, ttl);
+            }
+        };
+    }
+
+    /** @param answers whether the caller wants to know if anything was there, so that it cannot be put off */
+    private boolean remove(SharedChange change, boolean answers) {
+        setup.statistics().incDeletes(cache.getName());
+        View view = View.using(this);
+        if (view != null) {
+            return view.removes(change, answers);
+        }
+        SharedCaller caller = new Call(caches).caller();
+        AtomicBoolean existed = new AtomicBoolean();
+        caches.background.run(answers || !setup.asynchronous(), () -> existed.set(caller.write(List.of(change))));
+        return existed.get();
+    }
+}
