@@ -9,6 +9,7 @@ import io.cacheguard.domain.CacheKey;
 import io.cacheguard.domain.Subscription;
 import io.cacheguard.domain.roster.Roster;
 import io.cacheguard.domain.roster.RosterListener;
+import io.cacheguard.domain.shared.SharedStore;
 import io.cacheguard.domain.store.CacheStore;
 import io.cacheguard.domain.store.Claim;
 import io.cacheguard.domain.store.Claimed;
@@ -28,7 +29,7 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 
-/** A store in this process's heap, bounded by the bytes that it holds. */
+/** A store in this process's heap, bounded by the bytes that it holds. Its shared part has the same bound again. */
 public final class LocalStore implements CacheStore {
 
     /** The bound that applies unless another is given: 64 MiB. */
@@ -38,6 +39,7 @@ public final class LocalStore implements CacheStore {
     private static final int OVERHEAD_BYTES = 256;
 
     private final Cache<CacheKey, Slot> slots;
+    private final LocalSharedStore shared;
     private final Ticker ticker;
     private final long start;
     private final LocalRoster roster = new LocalRoster(this::now);
@@ -54,6 +56,7 @@ public final class LocalStore implements CacheStore {
         }
         this.ticker = ticker;
         this.start = ticker.nanos();
+        this.shared = new LocalSharedStore(maxBytes, ticker);
         this.slots = Caffeine.newBuilder()
                 .ticker(ticker::nanos)
                 .executor(Runnable::run)
@@ -136,15 +139,22 @@ public final class LocalStore implements CacheStore {
         return roster.join(listener);
     }
 
+    @Override
+    public Optional<SharedStore> shared() {
+        return Optional.of(shared);
+    }
+
     /** Loses everything, the roster too, as a Redis does that is flushed or restarted. */
     public void flush() {
         roster.beginAnew();
         slots.invalidateAll();
+        shared.flush();
     }
 
     @Override
     public void close() {
         slots.invalidateAll();
+        shared.flush();
     }
 
     private Ticket newTicket() {

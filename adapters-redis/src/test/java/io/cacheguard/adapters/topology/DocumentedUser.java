@@ -17,6 +17,12 @@ record DocumentedUser(String name, List<String> rows) {
     private static final Path MANUAL = Path.of("../docs/topologies.md");
     private static final String PASSWORD = "p@ss/w:rd";
 
+    /** Returns another user, who has one more row. */
+    DocumentedUser with(String otherName, String row) {
+        return new DocumentedUser(
+                otherName, Stream.concat(rows.stream(), Stream.of(row)).toList());
+    }
+
     void createOn(RedisServer server) {
         Stream<String> start = Stream.of("ACL", "SETUSER", name, "reset", "resetchannels", "on", ">" + PASSWORD);
         boolean recent = !server.command("COMMAND", "INFO", "WAITAOF").isEmpty();

@@ -4,11 +4,16 @@ import io.cacheguard.testkit.server.Ports;
 import io.cacheguard.testkit.server.RedisServer;
 import io.lettuce.core.ClientOptions;
 import io.lettuce.core.SslOptions;
+import io.netty.handler.ssl.JdkSslContext;
+import io.netty.handler.ssl.SslProvider;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.springframework.data.redis.connection.RedisStandaloneConfiguration;
+import org.springframework.data.redis.connection.jedis.JedisClientConfiguration;
+import org.springframework.data.redis.connection.jedis.JedisConnectionFactory;
 import org.springframework.data.redis.connection.lettuce.LettuceClientConfiguration;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 
@@ -49,5 +54,20 @@ final class OverTlsTest extends TopologyContract {
                         .clientName("shop")
                         .useSsl()
                         .build());
+    }
+
+    @Test
+    void theStoreAlsoWorksOnJedis() throws Exception {
+        var server = new RedisStandaloneConfiguration("localhost", port);
+        server.setDatabase(DATABASE);
+        var context = (JdkSslContext)
+                keys.createSslContextBuilder().sslProvider(SslProvider.JDK).build();
+
+        Exchange.check(new JedisConnectionFactory(
+                jedisUser.signIn(server),
+                JedisClientConfiguration.builder()
+                        .useSsl()
+                        .sslSocketFactory(context.context().getSocketFactory())
+                        .build()));
     }
 }

@@ -11,6 +11,7 @@ import io.cacheguard.domain.store.CacheStore;
 import io.cacheguard.testkit.contract.CacheStoreContract;
 import io.cacheguard.testkit.contract.LockProviderContract;
 import io.cacheguard.testkit.contract.RosterContract;
+import io.cacheguard.testkit.contract.SharedStoreContract;
 import io.cacheguard.testkit.server.RedisServer;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -24,7 +25,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 
-/** Runs the contracts of the store, the roster and both locks on one set of servers, as users with the documented ACL. */
+/** Runs the contracts of the store, its shared part, the roster and both locks on one set of servers, as users with the documented ACL. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 abstract class TopologyContract {
     private static final Duration HOLD_TIME = Duration.ofMillis(1500);
@@ -33,6 +34,8 @@ abstract class TopologyContract {
     private static final Pattern DENIED = Pattern.compile("\nobject\n(.*)");
 
     private final DocumentedUser storeUser;
+    final DocumentedUser sharedUser;
+    final DocumentedUser jedisUser;
     private final DocumentedUser redissonUser;
 
     /** @param aclRows the rows of the manual's ACL table that this topology needs besides the first */
@@ -40,8 +43,9 @@ abstract class TopologyContract {
         List<String> rows = new ArrayList<>(List.of("always"));
         rows.addAll(List.of(aclRows));
         storeUser = new DocumentedUser("store", List.copyOf(rows));
-        rows.add("with the Redisson lock");
-        redissonUser = new DocumentedUser("redisson", rows);
+        sharedUser = storeUser.with("shared", "with Spring's caches");
+        jedisUser = rows.contains("on a Cluster") ? sharedUser.with("jedis", "with Jedis on a Cluster") : sharedUser;
+        redissonUser = storeUser.with("redisson", "with the Redisson lock");
     }
 
     /** Returns the masters and replicas. */
@@ -55,8 +59,9 @@ abstract class TopologyContract {
 
     @BeforeAll
     final void createUsers() {
-        servers().forEach(storeUser::createOn);
-        servers().forEach(redissonUser::createOn);
+        Stream.of(storeUser, sharedUser, jedisUser, redissonUser)
+                .distinct()
+                .forEach(user -> servers().forEach(user::createOn));
     }
 
     @AfterAll
@@ -108,6 +113,14 @@ abstract class TopologyContract {
         @Override
         protected CacheStore open(String namespace) {
             return store(namespace);
+        }
+    }
+
+    @Nested
+    class Shared extends SharedStoreContract {
+        @Override
+        protected CacheStore open(String namespace) {
+            return RedisStore.connect(settings(sharedUser), namespace);
         }
     }
 

@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 
 /** A Redis Cluster of three masters with a replica each. While one shard is down, the others go on serving. */
 public final class RedisCluster extends RedisTopology {
-    private static final int SLOTS = 16_384;
+    static final int SLOTS = 16_384;
     private static final int SHARDS = 3;
 
     private final Map<RedisServer, String> ids = new LinkedHashMap<>();

@@ -4,6 +4,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** A throwaway Redis on 127.0.0.1, from the installed {@code redis-server}. It saves nothing unless told to. */
 public final class RedisServer implements AutoCloseable {
@@ -32,6 +34,16 @@ public final class RedisServer implements AutoCloseable {
     /** Starts a server, with any further arguments for {@code redis-server}, such as {@code "--maxmemory", "5mb"}. */
     public static RedisServer start(String... extraArgs) {
         return new RedisServer(Ports.free(), extraArgs);
+    }
+
+    /** Starts a Cluster of one server, which has every key but refuses a command over two slots. */
+    public static RedisServer startWithAllSlots() {
+        RedisServer node = startClusterNode("--cluster-enabled", "yes");
+        Stream<String> slots = IntStream.range(0, RedisCluster.SLOTS).mapToObj(Integer::toString);
+        node.order(Stream.concat(Stream.of("CLUSTER", "ADDSLOTS"), slots).toArray(String[]::new));
+        Waiting.until(
+                "the cluster to be up", () -> node.command("CLUSTER", "INFO").contains("cluster_state:ok"));
+        return node;
     }
 
     /** Starts a server that has yet to meet its cluster. */
