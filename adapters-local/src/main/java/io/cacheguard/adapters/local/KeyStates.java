@@ -11,7 +11,7 @@ import java.util.function.Function;
 final class KeyStates {
 
     /** About what the JVM spends on one state besides its key's text. */
-    private static final int OVERHEAD_BYTES = 384;
+    private static final long OVERHEAD_BYTES = 384;
 
     private final SequencedMap<SharedKey, KeyState> byLastUse = new LinkedHashMap<>();
     private final long maxBytes;
@@ -47,7 +47,8 @@ final class KeyStates {
 
     /** A write or pause that has to be forgotten early goes on to count for every key, so no overlap is missed. */
     private void trim(long now) {
-        while (byLastUse.firstEntry() instanceof Map.Entry<SharedKey, KeyState> oldest) {
+        while (!byLastUse.isEmpty()) {
+            Map.Entry<SharedKey, KeyState> oldest = byLastUse.firstEntry();
             KeyState state = oldest.getValue();
             if (now - state.usedAt < SharedStore.MEMORY.toNanos()) {
                 if (bytes <= maxBytes) {

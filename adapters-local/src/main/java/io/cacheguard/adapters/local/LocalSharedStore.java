@@ -168,8 +168,10 @@ final class LocalSharedStore implements SharedStore {
     }
 
     private void reportDisplaced() {
-        while (displaced.poll() instanceof SharedKey key) {
-            listeners.forEach(listener -> listener.written(key));
+        for (SharedKey key = displaced.poll(); key != null; key = displaced.poll()) {
+            for (Listener listener : listeners) {
+                listener.written(key);
+            }
         }
     }
 
@@ -227,7 +229,8 @@ final class LocalSharedStore implements SharedStore {
         }
 
         void renew(Ticket ticket, Duration lead) {
-            if (state.load instanceof Load load && load.ticket.equals(ticket) && usable(load) && !cleared(load)) {
+            Load load = state.load;
+            if (load != null && load.ticket.equals(ticket) && usable(load) && !cleared(load)) {
                 prolong(load);
                 if (lead.isPositive() && load.ledFrom != NEVER) {
                     load.ledUntil = now + lead.toNanos();
@@ -236,7 +239,8 @@ final class LocalSharedStore implements SharedStore {
         }
 
         Filled fill(Fill fill) {
-            if (!(state.load instanceof Load load) || !load.ticket.equals(fill.ticket())) {
+            Load load = state.load;
+            if (load == null || !load.ticket.equals(fill.ticket())) {
                 return Filled.REFUSED;
             }
             revoke();
@@ -254,7 +258,8 @@ final class LocalSharedStore implements SharedStore {
         }
 
         void release(Ticket ticket) {
-            if (state.load instanceof Load load && load.ticket.equals(ticket)) {
+            Load load = state.load;
+            if (load != null && load.ticket.equals(ticket)) {
                 signal(true);
                 load.ledFrom = NEVER;
                 load.ledUntil = NEVER;
@@ -325,9 +330,8 @@ final class LocalSharedStore implements SharedStore {
 
         /** A clear that is still running does not end a ticket, so that those who claim meanwhile share one. */
         private Load joinLoad() {
-            if (state.load instanceof Load load
-                    && usable(load)
-                    && clears.lastEnd(key, NOBODY, stamp) <= load.checkedAt) {
+            Load load = state.load;
+            if (load != null && usable(load) && clears.lastEnd(key, NOBODY, stamp) <= load.checkedAt) {
                 load.claimedAgain = true;
                 return prolong(load);
             }
@@ -367,7 +371,8 @@ final class LocalSharedStore implements SharedStore {
         }
 
         private void signal(boolean released) {
-            if (state.load instanceof Load load && load.claimedAgain) {
+            Load load = state.load;
+            if (load != null && load.claimedAgain) {
                 events.add(listener -> listener.signalled(key, load.ticket, released));
             }
         }

@@ -112,6 +112,6 @@ final class SharedValues {
         return OVERHEAD_BYTES
                 + key.text().length()
                 + value.bytes().length
-                + (value.note() instanceof byte[] note ? note.length : 0);
+                + (value.note() == null ? 0 : value.note().length);
     }
 }

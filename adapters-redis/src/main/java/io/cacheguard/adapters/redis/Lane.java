@@ -15,6 +15,7 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Gatherers;
 import java.util.stream.IntStream;
 import org.springframework.data.redis.connection.ClusterSlotHashUtil;
 
@@ -35,6 +36,7 @@ final class Lane<T, R> {
     private record Call<T, R>(List<T> items, CompletableFuture<List<R>> results) {}
 
     private final Link link;
+    private final boolean ordered;
     private final Function<T, byte[]> keyOf;
     private final Function<List<T>, CompletionStage<List<R>>> command;
 
@@ -44,7 +46,22 @@ final class Lane<T, R> {
 
     /** The command gives one result per item, in order, and never throws. */
     Lane(Link link, Function<T, byte[]> keyOf, Function<List<T>, CompletionStage<List<R>>> command) {
+        this(link, false, keyOf, command);
+    }
+
+    /** Makes a lane on which the items of one call that have the same key reach Redis in their order, however many they are. */
+    static <T, R> Lane<T, R> ordered(
+            Link link, Function<T, byte[]> keyOf, Function<List<T>, CompletionStage<List<R>>> command) {
+        return new Lane<>(link, true, keyOf, command);
+    }
+
+    private Lane(
+            Link link,
+            boolean ordered,
+            Function<T, byte[]> keyOf,
+            Function<List<T>, CompletionStage<List<R>>> command) {
         this.link = link;
+        this.ordered = ordered;
         this.keyOf = keyOf;
         this.command = command;
     }
@@ -129,19 +146,26 @@ final class Lane<T, R> {
         if (items.size() == 1 || (!sharded && items.size() <= ITEMS_PER_COMMAND)) {
             return command.apply(items).toCompletableFuture();
         }
-        Collection<List<Integer>> parts = IntStream.range(0, items.size())
+        Collection<List<Integer>> slots = IntStream.range(0, items.size())
                 .boxed()
-                .collect(Collectors.groupingBy(i -> List.of(
-                        sharded ? ClusterSlotHashUtil.calculateSlot(keyOf.apply(items.get(i))) : 0,
-                        i / ITEMS_PER_COMMAND)))
+                .collect(Collectors.groupingBy(
+                        i -> sharded ? ClusterSlotHashUtil.calculateSlot(keyOf.apply(items.get(i))) : 0))
                 .values();
         Map<Integer, R> results = new ConcurrentHashMap<>();
-        return CompletableFuture.allOf(parts.stream()
-                        .map(part -> command.apply(part.stream().map(items::get).toList())
-                                .thenAccept(replies -> IntStream.range(0, part.size())
-                                        .forEach(i -> results.put(part.get(i), replies.get(i))))
-                                .toCompletableFuture())
-                        .toArray(CompletableFuture<?>[]::new))
+        List<CompletableFuture<Void>> sent = new ArrayList<>();
+        for (List<Integer> slot : slots) {
+            CompletableFuture<Void> turn = completedFuture(null);
+            for (List<Integer> part : slot.stream()
+                    .gather(Gatherers.windowFixed(ITEMS_PER_COMMAND))
+                    .toList()) {
+                sent.add(turn.thenCompose(
+                                _ -> command.apply(part.stream().map(items::get).toList()))
+                        .thenAccept(replies -> IntStream.range(0, part.size())
+                                .forEach(i -> results.put(part.get(i), replies.get(i)))));
+                turn = ordered ? sent.getLast() : turn;
+            }
+        }
+        return CompletableFuture.allOf(sent.toArray(CompletableFuture<?>[]::new))
                 .thenApply(_ ->
                         IntStream.range(0, items.size()).mapToObj(results::get).toList());
     }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.cacheguard.domain.shared.SharedKey;
 import java.util.Arrays;
+import java.util.regex.Pattern;
 import org.springframework.data.redis.connection.ClusterSlotHashUtil;
 
 /**
@@ -24,6 +25,7 @@ final class SharedLayout {
 
     private static final String OWN = "cacheguard:";
     private static final byte[] START = (OWN + "{????}?:").getBytes(US_ASCII);
+    private static final Pattern OWN_KEY = Pattern.compile(OWN + "(\\{\\w{4}}[hsk]:|:clears\\z)");
     private static final int TAG_AT = OWN.length() + 1;
     private static final int TAG_LENGTH = 4;
     private static final byte[][] TAGS = tags();
@@ -55,7 +57,7 @@ final class SharedLayout {
 
     /** A pattern such as {@code *} also matches the guard's own keys. */
     static boolean isEntry(SharedKey key) {
-        return !key.text().startsWith(OWN + '{') && !key.text().startsWith(OWN + ':');
+        return !OWN_KEY.matcher(key.text()).lookingAt();
     }
 
     /** Returns the channel on which a store hears of writes to what it holds, and of answers to its own notices. */

@@ -225,7 +225,7 @@ final class SharedRedisStore implements SharedStore {
             case PutIfAbsent put ->
                 completedFuture(new Operation(key, "putIfAbsent", writer, put.bytes(), put.note(), put.ttl()));
             case Put put ->
-                put.begun().isEmpty() ? completedFuture(put(put, writer, NONE, NONE)) : checkedPut(put, writer);
+                put.begun().isEmpty() ? completedFuture(put(put, writer, NONE, NONE, "")) : checkedPut(put, writer);
         };
     }
 
@@ -241,11 +241,12 @@ final class SharedRedisStore implements SharedStore {
                                         put,
                                         writer,
                                         server.timeAt(begun),
-                                        dataFrom.isEmpty() || end - from >= 0 ? UNKNOWN : server.timeAt(from))));
+                                        dataFrom.isEmpty() || end - from >= 0 ? UNKNOWN : server.timeAt(from),
+                                        server.id())));
     }
 
-    private static Operation put(Put put, long writer, long begun, long dataFrom) {
-        return new Operation(put.key(), "put", writer, put.bytes(), put.note(), put.ttl(), begun, dataFrom);
+    private static Operation put(Put put, long writer, long begun, long dataFrom, String clock) {
+        return new Operation(put.key(), "put", writer, put.bytes(), put.note(), put.ttl(), begun, dataFrom, clock);
     }
 
     /** With shards, it also leaves the state that a clear will visit. */

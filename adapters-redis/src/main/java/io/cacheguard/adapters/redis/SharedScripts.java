@@ -68,7 +68,7 @@ final class SharedScripts {
     SharedScripts(Link link, Ticker ticker) {
         this.link = link;
         this.ticker = ticker;
-        this.operations = new Lane<>(link, operation -> operation.keys[0], this::send);
+        this.operations = Lane.ordered(link, operation -> operation.keys[0], this::send);
     }
 
     /** Returns the server that has every key, unless there are several or it has not answered on this connection. */

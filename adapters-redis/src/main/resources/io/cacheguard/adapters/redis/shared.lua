@@ -201,6 +201,8 @@ function operations.fill(ticketId, bytes, text, ttl, keepFor, dataFrom)
       if clears and (tonumber(redis.call('ZSCORE', clears, KEEPS)) or 0) < now + (ttl + keepFor) * 1000 then
         remember(clears, KEEPS, now + (ttl + keepFor) * 2000)
       end
+    else
+      redis.call('DEL', keptKey)
     end
   end
   revoke()
@@ -232,9 +234,12 @@ function operations.touch()
   return {}
 end
 
--- A dataFrom of 1 makes any put doubtful.
-function operations.put(bytes, text, ttl, begun, dataFrom)
+-- A dataFrom of 1 makes any put doubtful. The two times are on the clock of the named server, and mean nothing on another.
+function operations.put(bytes, text, ttl, begun, dataFrom, clock)
   begun, dataFrom = tonumber(begun), tonumber(dataFrom)
+  if begun > 0 and clock ~= server then
+    begun, dataFrom = 1, 1
+  end
   local function overlaps(kind, from)
     return lastByAnother(kind) >= from or cleared(from, now + LONGEST_PAUSE, writer)
   end

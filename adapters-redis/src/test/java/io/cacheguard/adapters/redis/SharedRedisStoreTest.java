@@ -187,6 +187,23 @@ class SharedRedisStoreTest extends SharedStoreContract {
     }
 
     @Test
+    void aPutThatWasTimedByTheClockOfAnEarlierServerIsDoubtful() {
+        try (RedisServer own = RedisServer.start();
+                RedisStore jedis = RedisStore.connect(
+                        new JedisConnectionFactory(new RedisStandaloneConfiguration("127.0.0.1", own.port())), "app")) {
+            SharedStore node = shared(jedis);
+            OptionalLong begun = instant();
+            write(node, ME, put(key, "v", begun, begun));
+            assertThat(read(node, key)).contains("v");
+
+            own.restart();
+            await().ignoreExceptions().until(() -> write(node, ME, put(key, "w", begun, begun)), Objects::nonNull);
+
+            assertThat(read(node, key)).contains("w?");
+        }
+    }
+
+    @Test
     void aWriteWaitsForAHolderThatDoesNotAnswerUntilItsCopyHasRunOut() {
         Duration copyFor = Duration.ofSeconds(1);
         try (FaultProxy link = FaultProxy.to(redis.port());

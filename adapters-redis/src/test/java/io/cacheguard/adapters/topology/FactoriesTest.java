@@ -64,6 +64,7 @@ final class FactoriesTest {
         assertRefused(
                 redisson.of(config -> config.setLazyInitialization(true)
                         .useMasterSlaveServers()
+                        .addSlaveAddress("redis://" + HOST + ':' + Ports.free())
                         .setMasterAddress("redis://" + HOST + ':' + port)),
                 "fixed list");
     }

@@ -51,7 +51,7 @@ public abstract class SharedStoreFixture {
     protected static final OptionalLong NONE = OptionalLong.empty();
 
     /** A ticket as its claimant holds it. */
-    protected record Load(SharedStore node, SharedKey key, Ticket ticket, long claimedAt) {
+    public record Load(SharedStore node, SharedKey key, Ticket ticket, long claimedAt) {
 
         public Filled fill(String value) {
             return fill(value, NONE, LONG, ZERO);
@@ -80,6 +80,8 @@ public abstract class SharedStoreFixture {
             writes.add(key);
         }
     }
+
+    private static final int WARM_UP_READS = 30;
 
     private final List<CacheStore> opened = new ArrayList<>();
     private final List<Subscription> subscriptions = new ArrayList<>();
@@ -116,6 +118,11 @@ public abstract class SharedStoreFixture {
         opened.add(open("another"));
         a = opened.getFirst().shared().orElseThrow();
         b = opened.getLast().shared().orElseThrow();
+        // A node learns a server's clock from its quickest reply, and the first replies are slow.
+        for (int i = 0; i < WARM_UP_READS; i++) {
+            SharedKey absent = new SharedKey("shops::absent:" + i);
+            List.of(a, b).forEach(node -> done(node.read(absent, LONG, ZERO)));
+        }
     }
 
     @BeforeEach
