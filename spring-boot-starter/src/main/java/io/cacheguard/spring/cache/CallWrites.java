@@ -91,9 +91,7 @@ final class CallWrites {
 
     /** Returns a future like the given one, which ends after the call has. */
     <T> CompletableFuture<T> finishAfter(CompletableFuture<T> result) {
-        return result.handle((_, _) -> finishAsync())
-                .thenCompose(finishing -> finishing)
-                .thenCompose(_ -> result);
+        return result.exceptionally(_ -> null).thenCompose(_ -> finishAsync()).thenCompose(_ -> result);
     }
 
     /** Does the writes so far, other than the repeats of early evictions. */
