@@ -348,7 +348,7 @@ final class View implements Cache {
         return hit == null ? null : hit.bytes();
     }
 
-    @SuppressWarnings("ByteBufferBackingArray") // Only the array's identity matters.
+    @SuppressWarnings({"ByteBufferBackingArray", "ReferenceEquality"}) // Only the array's identity matters.
     @Nullable
     SharedHit hitIn(ByteBuffer bytes) {
         return hit != null && bytes.hasArray() && bytes.array() == hit.bytes() && bytes.remaining() == bytes.capacity()
