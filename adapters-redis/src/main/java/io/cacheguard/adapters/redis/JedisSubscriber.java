@@ -2,6 +2,7 @@ package io.cacheguard.adapters.redis;
 
 import static io.cacheguard.adapters.redis.Link.SILENCE_LIMIT;
 
+import io.cacheguard.domain.time.Ticker;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -25,6 +26,7 @@ final class JedisSubscriber implements BlockingDriver.Subscriber {
     private static final Logger LOG = LoggerFactory.getLogger(JedisSubscriber.class);
     private static final Duration PING_EVERY = Duration.ofSeconds(1);
 
+    private final Ticker ticker = Ticker.system();
     private final JedisDriver driver;
     private final Channels channels;
     private final CompletableFuture<Void> firstAttempt = new CompletableFuture<>();
@@ -83,7 +85,7 @@ final class JedisSubscriber implements BlockingDriver.Subscriber {
         Thread thread = BlockingCalls.THREADS.newThread(reader);
         thread.start();
         try {
-            while (!thread.join(PING_EVERY) && System.nanoTime() - reader.heardAt < SILENCE_LIMIT.toNanos()) {
+            while (!thread.join(PING_EVERY) && ticker.nanos() - reader.heardAt < SILENCE_LIMIT.toNanos()) {
                 reader.ping();
             }
         } finally {
@@ -95,7 +97,7 @@ final class JedisSubscriber implements BlockingDriver.Subscriber {
     private final class Reader implements Runnable, MessageListener, SubscriptionListener {
 
         private final RedisConnection connection;
-        volatile long heardAt = System.nanoTime();
+        volatile long heardAt = ticker.nanos();
         volatile boolean subscribed;
 
         Reader(RedisConnection connection) {
@@ -121,7 +123,7 @@ final class JedisSubscriber implements BlockingDriver.Subscriber {
 
         @Override
         public void onChannelSubscribed(byte[] channel, long count) {
-            heardAt = System.nanoTime();
+            heardAt = ticker.nanos();
             subscribed = true;
             if (count == channels.receivers().size()) {
                 firstAttempt.complete(null);
@@ -130,7 +132,7 @@ final class JedisSubscriber implements BlockingDriver.Subscriber {
 
         @Override
         public void onMessage(Message message, byte @Nullable [] pattern) {
-            heardAt = System.nanoTime();
+            heardAt = ticker.nanos();
             channels.deliver(message);
         }
     }

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.FieldSource;
 
 /** Who may know whom. Each test checks a rule on the project, and then shows it refusing a fixture. */
@@ -48,13 +49,30 @@ final class ModulesArchitectureTest {
                 .isTrue();
         assertThat(knowingIsRefused(Part.APPLICATION, "io.cacheguard.adapters.local.LocalLocks"))
                 .isTrue();
-        assertThat(knowingIsRefused(Part.REDIS, "org.redisson.Redisson")).isTrue();
+        assertThat(knowingIsRefused(Part.REDIS, "io.cacheguard.adapters.redisson.RedissonLocks"))
+                .isTrue();
         assertThat(knowingIsRefused(Part.JPA, "io.cacheguard.application.CacheGuards"))
                 .isTrue();
         assertThat(knowingIsRefused(Part.STARTER, "io.cacheguard.bootstrap.shop.Shop"))
                 .isTrue();
         assertThat(knowingIsRefused(Part.BOOTSTRAP, "io.cacheguard.testkit.FakeClock"))
                 .isTrue();
+    }
+
+    /** An application may have only one of the libraries, so the rest of the store must load without each. */
+    @ParameterizedTest
+    @CsvSource({"Lettuce, io.lettuce..", "Jedis, redis.clients..", "Redisson, org.redisson.."})
+    void onlyTheStoresClassesThatAreNamedForAClientLibraryKnowIt(String library, String packages) {
+        ArchRule rule = noClasses()
+                .that()
+                .resideInAPackage(Part.REDIS.packages())
+                .and()
+                .haveNameNotMatching(".*\\." + library + "[^.]*")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage(packages);
+
+        rule.check(Code.MAIN);
     }
 
     @Test
