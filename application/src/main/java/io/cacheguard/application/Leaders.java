@@ -4,12 +4,12 @@ import static io.cacheguard.application.Lookup.where;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import com.google.common.collect.Comparators;
 import io.cacheguard.domain.event.CacheEvent;
 import io.cacheguard.domain.lock.HeldLock;
 import io.cacheguard.domain.store.Claimed;
 import io.cacheguard.domain.store.HeadStart;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -49,9 +49,10 @@ final class Leaders<K, V> {
         this.node = node;
         this.spec = spec;
         this.appraisal = appraisal;
-        this.headStart = Comparators.min(node.locks.headStart(), spec.policy().loadLimit());
+        this.headStart =
+                Collections.min(List.of(node.locks.headStart(), spec.policy().loadLimit()));
         this.loadLimits = node.deadlines(spec.policy().loadLimit());
-        this.lateLocks = node.deadlines(Comparators.min(LOCK_AT_THE_LATEST_AFTER, headStart.dividedBy(4)));
+        this.lateLocks = node.deadlines(Collections.min(List.of(LOCK_AT_THE_LATEST_AFTER, headStart.dividedBy(4))));
     }
 
     /** Returns what to claim with, for a caller that is sure to lead a flight if it makes the ticket. */

@@ -2,8 +2,8 @@ package io.cacheguard.application;
 
 import io.cacheguard.domain.lock.LockProvider;
 import io.cacheguard.domain.roster.Position;
-import io.cacheguard.domain.shared.SharedKey;
-import io.cacheguard.domain.shared.SharedStore;
+import io.cacheguard.domain.store.SharedKey;
+import io.cacheguard.domain.store.SharedStore;
 import io.cacheguard.domain.store.Ticket;
 import io.cacheguard.domain.transaction.Transaction;
 import java.time.Duration;

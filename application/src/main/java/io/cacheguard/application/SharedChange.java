@@ -1,6 +1,6 @@
 package io.cacheguard.application;
 
-import io.cacheguard.domain.shared.SharedKey;
+import io.cacheguard.domain.store.SharedKey;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 

@@ -4,7 +4,7 @@ import io.cacheguard.application.SharedChange.Clear;
 import io.cacheguard.application.SharedChange.Evict;
 import io.cacheguard.application.SharedChange.Put;
 import io.cacheguard.application.SharedChange.Target;
-import io.cacheguard.domain.shared.SharedKey;
+import io.cacheguard.domain.store.SharedKey;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

@@ -4,10 +4,10 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import com.google.common.collect.Lists;
 import io.cacheguard.domain.outbox.Invalidation;
-import io.cacheguard.domain.shared.SharedKey;
-import io.cacheguard.domain.shared.SharedStore;
-import io.cacheguard.domain.shared.SharedStore.Write;
-import io.cacheguard.domain.shared.SharedStore.Written;
+import io.cacheguard.domain.store.SharedKey;
+import io.cacheguard.domain.store.SharedStore;
+import io.cacheguard.domain.store.SharedStore.Write;
+import io.cacheguard.domain.store.SharedStore.Written;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

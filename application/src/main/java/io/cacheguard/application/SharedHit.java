@@ -1,7 +1,7 @@
 package io.cacheguard.application;
 
 import io.cacheguard.domain.Source;
-import io.cacheguard.domain.shared.SharedValue;
+import io.cacheguard.domain.store.SharedValue;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 

@@ -1,7 +1,7 @@
 package io.cacheguard.application;
 
 import com.google.common.primitives.Chars;
-import io.cacheguard.domain.shared.SharedValue;
+import io.cacheguard.domain.store.SharedValue;
 import java.nio.ByteBuffer;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;

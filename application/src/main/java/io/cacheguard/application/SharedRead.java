@@ -2,18 +2,19 @@ package io.cacheguard.application;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Comparators;
 import io.cacheguard.domain.OverloadedException;
 import io.cacheguard.domain.Source;
 import io.cacheguard.domain.WaitAbortedException;
 import io.cacheguard.domain.event.CacheEvent;
-import io.cacheguard.domain.shared.SharedKey;
-import io.cacheguard.domain.shared.SharedStore;
-import io.cacheguard.domain.shared.SharedStore.Claimed;
-import io.cacheguard.domain.shared.SharedValue;
+import io.cacheguard.domain.store.SharedKey;
+import io.cacheguard.domain.store.SharedStore;
+import io.cacheguard.domain.store.SharedStore.Claimed;
+import io.cacheguard.domain.store.SharedValue;
 import io.cacheguard.domain.store.Ticket;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
@@ -167,7 +168,7 @@ public final class SharedRead {
                 return false;
             } else {
                 SharedWaits.Signal signal =
-                        await(watch.signal, Comparators.min(LOOK_AGAIN_AFTER, patience(data, ledFor)));
+                        await(watch.signal, Collections.min(List.of(LOOK_AGAIN_AFTER, patience(data, ledFor))));
                 impatient |=
                         signal != null && signal.released() && signal.ticket().equals(ticket);
                 // The callers on a node share one read of a value, where each claim would carry it again.
@@ -245,9 +246,10 @@ public final class SharedRead {
         if (impatient || Thread.currentThread().isInterrupted()) {
             return Duration.ZERO;
         } else if (data.holdsConnection()) {
-            return Comparators.min(Read.PATIENCE_WITH_CONNECTION, maxWait).minus(waited);
+            return Collections.min(List.of(Read.PATIENCE_WITH_CONNECTION, maxWait))
+                    .minus(waited);
         } else if (!cache.settings.waitIsSet()) {
-            return maxWait.minus(Comparators.max(waited, ledFor));
+            return maxWait.minus(Collections.max(List.of(waited, ledFor)));
         } else if (waited.compareTo(maxWait) >= 0) {
             throw new WaitAbortedException(cache.name(), WaitAbortedException.Reason.TIMED_OUT);
         }

@@ -1,9 +1,10 @@
 package io.cacheguard.application;
 
-import com.google.common.collect.Comparators;
 import io.cacheguard.domain.CachePolicy;
 import io.cacheguard.domain.KeyScope;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
 
 /**
  * A {@link CacheDefinition} as a shared cache uses it. Such a cache has an owner, such as Spring, whose behaviour holds wherever
@@ -43,6 +44,6 @@ record SharedSettings(
 
     /** Returns how long a loaded value is kept past its expiry. */
     Duration keptFor() {
-        return Comparators.max(policy.stale().grace(), policy.stale().ifError());
+        return Collections.max(List.of(policy.stale().grace(), policy.stale().ifError()));
     }
 }

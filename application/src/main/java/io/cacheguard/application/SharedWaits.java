@@ -1,6 +1,6 @@
 package io.cacheguard.application;
 
-import io.cacheguard.domain.shared.SharedKey;
+import io.cacheguard.domain.store.SharedKey;
 import io.cacheguard.domain.store.Ticket;
 import java.util.HashSet;
 import java.util.List;

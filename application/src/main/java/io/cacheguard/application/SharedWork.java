@@ -1,8 +1,8 @@
 package io.cacheguard.application;
 
 import io.cacheguard.application.SharedChange.Put;
-import io.cacheguard.domain.shared.SharedKey;
-import io.cacheguard.domain.shared.SharedStore;
+import io.cacheguard.domain.store.SharedKey;
+import io.cacheguard.domain.store.SharedStore;
 import io.cacheguard.domain.store.Ticket;
 import io.cacheguard.domain.transaction.Transaction;
 import java.util.ArrayList;

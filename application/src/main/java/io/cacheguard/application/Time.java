@@ -3,7 +3,6 @@ package io.cacheguard.application;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
-import com.google.common.util.concurrent.Uninterruptibles;
 import io.cacheguard.domain.time.Scheduler;
 import io.cacheguard.domain.time.Ticker;
 import java.time.Duration;
@@ -33,7 +32,11 @@ record Time(Ticker ticker, Scheduler scheduler, Runnable shutdown) {
         return new Time(Ticker.system(), (delay, task) -> schedule(thread, delay, task), () -> {
             thread.shutdown();
             // Timers that are still due after that run all the same.
-            var _ = Uninterruptibles.awaitTerminationUninterruptibly(thread, SHUTDOWN_LIMIT);
+            try {
+                var _ = thread.awaitTermination(SHUTDOWN_LIMIT.toNanos(), NANOSECONDS);
+            } catch (InterruptedException _) {
+                Thread.currentThread().interrupt();
+            }
         });
     }
 

@@ -2,8 +2,8 @@ package io.cacheguard.adapters.local;
 
 import static io.cacheguard.adapters.local.KeyState.NEVER;
 
-import io.cacheguard.domain.shared.SharedKey;
-import io.cacheguard.domain.shared.SharedStore;
+import io.cacheguard.domain.store.SharedKey;
+import io.cacheguard.domain.store.SharedStore;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.SequencedMap;

@@ -1,7 +1,7 @@
 package io.cacheguard.adapters.local;
 
-import io.cacheguard.domain.shared.SharedKey;
-import io.cacheguard.domain.shared.SharedStore;
+import io.cacheguard.domain.store.SharedKey;
+import io.cacheguard.domain.store.SharedStore;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.SequencedMap;

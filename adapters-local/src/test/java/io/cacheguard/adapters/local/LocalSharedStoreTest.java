@@ -1,19 +1,19 @@
 package io.cacheguard.adapters.local;
 
-import static io.cacheguard.domain.shared.SharedStore.Filled.FULL;
-import static io.cacheguard.domain.shared.SharedStore.Filled.REFUSED;
-import static io.cacheguard.domain.shared.SharedStore.Filled.STORED;
-import static io.cacheguard.domain.shared.SharedStore.MEMORY;
+import static io.cacheguard.domain.store.SharedStore.Filled.FULL;
+import static io.cacheguard.domain.store.SharedStore.Filled.REFUSED;
+import static io.cacheguard.domain.store.SharedStore.Filled.STORED;
+import static io.cacheguard.domain.store.SharedStore.MEMORY;
 import static java.time.Duration.ZERO;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.cacheguard.domain.BackendException;
-import io.cacheguard.domain.shared.SharedKey;
-import io.cacheguard.domain.shared.SharedStore;
-import io.cacheguard.domain.shared.SharedStore.Pause;
-import io.cacheguard.domain.shared.SharedStore.PutIfAbsent;
 import io.cacheguard.domain.store.CacheStore;
+import io.cacheguard.domain.store.SharedKey;
+import io.cacheguard.domain.store.SharedStore;
+import io.cacheguard.domain.store.SharedStore.Pause;
+import io.cacheguard.domain.store.SharedStore.PutIfAbsent;
 import io.cacheguard.domain.store.Ticket;
 import io.cacheguard.domain.time.Ticker;
 import io.cacheguard.testkit.FakeClock;

@@ -2,7 +2,7 @@ package io.cacheguard.adapters.redis;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import io.cacheguard.domain.shared.SharedKey;
+import io.cacheguard.domain.store.SharedKey;
 import java.util.Arrays;
 import java.util.regex.Pattern;
 import org.springframework.data.redis.connection.ClusterSlotHashUtil;

@@ -5,8 +5,8 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.TimeUnit.MICROSECONDS;
 
 import io.cacheguard.domain.Subscription;
-import io.cacheguard.domain.shared.SharedKey;
-import io.cacheguard.domain.shared.SharedStore.Listener;
+import io.cacheguard.domain.store.SharedKey;
+import io.cacheguard.domain.store.SharedStore.Listener;
 import io.cacheguard.domain.store.Ticket;
 import java.util.List;
 import java.util.Map;

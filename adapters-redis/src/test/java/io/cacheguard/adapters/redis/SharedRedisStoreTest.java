@@ -1,20 +1,20 @@
 package io.cacheguard.adapters.redis;
 
-import static io.cacheguard.domain.shared.SharedStore.Filled.FULL;
-import static io.cacheguard.domain.shared.SharedStore.Filled.REFUSED;
-import static io.cacheguard.domain.shared.SharedStore.Filled.STORED;
-import static io.cacheguard.domain.shared.SharedStore.MEMORY;
+import static io.cacheguard.domain.store.SharedStore.Filled.FULL;
+import static io.cacheguard.domain.store.SharedStore.Filled.REFUSED;
+import static io.cacheguard.domain.store.SharedStore.Filled.STORED;
+import static io.cacheguard.domain.store.SharedStore.MEMORY;
 import static java.time.Duration.ZERO;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.cacheguard.domain.BackendException;
-import io.cacheguard.domain.shared.SharedKey;
-import io.cacheguard.domain.shared.SharedStore;
-import io.cacheguard.domain.shared.SharedStore.Pause;
-import io.cacheguard.domain.shared.SharedStore.PutIfAbsent;
 import io.cacheguard.domain.store.CacheStore;
+import io.cacheguard.domain.store.SharedKey;
+import io.cacheguard.domain.store.SharedStore;
+import io.cacheguard.domain.store.SharedStore.Pause;
+import io.cacheguard.domain.store.SharedStore.PutIfAbsent;
 import io.cacheguard.testkit.contract.SharedStoreContract;
 import io.cacheguard.testkit.server.FaultProxy;
 import io.cacheguard.testkit.server.RedisServer;

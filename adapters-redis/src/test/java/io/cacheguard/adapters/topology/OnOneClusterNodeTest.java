@@ -3,9 +3,9 @@ package io.cacheguard.adapters.topology;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cacheguard.adapters.redis.RedisStore;
-import io.cacheguard.domain.shared.SharedKey;
-import io.cacheguard.domain.shared.SharedStore.Evict;
 import io.cacheguard.domain.store.CacheStore;
+import io.cacheguard.domain.store.SharedKey;
+import io.cacheguard.domain.store.SharedStore.Evict;
 import io.cacheguard.testkit.contract.RosterContract;
 import io.cacheguard.testkit.server.FaultProxy;
 import io.cacheguard.testkit.server.RedisServer;

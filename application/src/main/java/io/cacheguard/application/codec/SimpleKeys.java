@@ -73,7 +73,7 @@ final class SimpleKeys {
                     .put(ZoneOffset.class, ZoneOffset::of)
                     .put(ZoneId.class, ZoneId::of)
                     .put(ZoneId.of("UTC").getClass(), ZoneId::of)
-                    .buildOrThrow();
+                    .build();
 
     /** What text may stand for where the key's type says little, the likeliest first. */
     private static final List<Class<?>> LIKELY = List.of(Long.class, Integer.class, UUID.class, String.class);

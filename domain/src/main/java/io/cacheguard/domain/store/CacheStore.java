@@ -5,7 +5,6 @@ import io.cacheguard.domain.CacheKey;
 import io.cacheguard.domain.Subscription;
 import io.cacheguard.domain.roster.Roster;
 import io.cacheguard.domain.roster.RosterListener;
-import io.cacheguard.domain.shared.SharedStore;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

@@ -2,7 +2,7 @@ package io.cacheguard.spring.cache;
 
 import io.cacheguard.application.SharedCaller;
 import io.cacheguard.application.SharedRead;
-import io.cacheguard.domain.shared.SharedKey;
+import io.cacheguard.domain.store.SharedKey;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArraySet;
 import java.util.function.Supplier;

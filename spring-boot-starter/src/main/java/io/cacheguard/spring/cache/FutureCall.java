@@ -12,6 +12,7 @@ import org.springframework.cache.Cache.ValueWrapper;
 import org.springframework.cache.interceptor.CacheOperationInvoker;
 
 /** Runs a call that returns a future. The result is complete only when the call's writes are. */
+@SuppressWarnings("FutureReturnValueIgnored") // Each future becomes a part of the result.
 record FutureCall(AnnotatedCall call) {
 
     @Nullable

@@ -14,7 +14,7 @@ import io.cacheguard.application.SharedLoad;
 import io.cacheguard.application.SharedRead;
 import io.cacheguard.domain.BackendException;
 import io.cacheguard.domain.KeyScope;
-import io.cacheguard.domain.shared.SharedKey;
+import io.cacheguard.domain.store.SharedKey;
 import java.net.URLEncoder;
 import java.nio.ByteBuffer;
 import java.time.Duration;

@@ -1,6 +1,6 @@
 package io.cacheguard.spring.cache;
 
-import io.cacheguard.domain.shared.SharedStore;
+import io.cacheguard.domain.store.SharedStore;
 import io.cacheguard.domain.time.Ticker;
 import io.cacheguard.domain.transaction.Snapshot;
 import java.time.Duration;

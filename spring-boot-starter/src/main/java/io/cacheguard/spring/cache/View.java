@@ -7,7 +7,7 @@ import io.cacheguard.application.SharedChange;
 import io.cacheguard.application.SharedHit;
 import io.cacheguard.application.SharedLoad;
 import io.cacheguard.application.SharedRead;
-import io.cacheguard.domain.shared.SharedKey;
+import io.cacheguard.domain.store.SharedKey;
 import io.cacheguard.spring.codec.SpringKeys;
 import java.lang.reflect.Type;
 import java.nio.ByteBuffer;

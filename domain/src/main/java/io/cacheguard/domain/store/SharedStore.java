@@ -1,8 +1,7 @@
-package io.cacheguard.domain.shared;
+package io.cacheguard.domain.store;
 
 import io.cacheguard.domain.BackendException;
 import io.cacheguard.domain.Subscription;
-import io.cacheguard.domain.store.Ticket;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;

@@ -1,4 +1,4 @@
-package io.cacheguard.domain.shared;
+package io.cacheguard.domain.store;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 

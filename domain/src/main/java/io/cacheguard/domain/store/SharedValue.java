@@ -1,4 +1,4 @@
-package io.cacheguard.domain.shared;
+package io.cacheguard.domain.store;
 
 import org.jspecify.annotations.Nullable;
 
