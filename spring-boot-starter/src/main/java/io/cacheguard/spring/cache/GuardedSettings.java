@@ -1,5 +1,7 @@
 package io.cacheguard.spring.cache;
 
+import static java.util.Objects.requireNonNull;
+
 import io.cacheguard.application.SharedHit;
 import io.cacheguard.spring.codec.CompactSerializer;
 import io.cacheguard.spring.codec.SpringKeys;
@@ -67,7 +69,9 @@ final class GuardedSettings {
                         printing(own.getConversionService(), new Printer(cache)))
                 .serializeKeysWith(SerializationPair.just(keys.getReader(), text -> {
                     View view = View.using(writer);
-                    return view == null ? keys.write(text) : ByteBuffer.wrap(view.keyBytes(text, keys));
+                    return view == null
+                            ? keys.write(requireNonNull(text))
+                            : ByteBuffer.wrap(view.keyBytes(requireNonNull(text), keys));
                 }))
                 .serializeValuesWith(SerializationPair.<Object>just(
                         bytes -> {
@@ -75,7 +79,7 @@ final class GuardedSettings {
                             SharedHit hit = view == null ? null : view.hitIn(bytes);
                             return hit != null ? hit.decode(decoder) : read(values, bytes, writer);
                         },
-                        value -> write(values, value, writer)));
+                        value -> write(values, requireNonNull(value), writer)));
         return !own.usePrefix()
                 ? guarded
                 : guarded.computePrefixWith(name -> {

@@ -13,6 +13,7 @@ import reactor.core.publisher.Mono;
 /** Runs a call that returns a publisher. Nothing is read or held until somebody subscribes, and it ends only when its writes have. */
 record PublisherCall(AnnotatedCall call, ReactiveStarts starts) {
 
+    @SuppressWarnings("FutureReturnValueIgnored") // After a cancellation nobody waits for the writes.
     @Nullable
     Object run(Function<CacheOperationInvoker, @Nullable Object> springs, CacheOperationInvoker invoker) {
         Object result = call.begin(springs, invoker, () -> declared(load(invoker)));
