@@ -1,8 +1,8 @@
 package io.cacheguard.spring.cache;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.cacheguard.spring.Applications;
 import io.cacheguard.spring.cache.Starter.Annotated;
 import io.cacheguard.spring.cache.Starter.Echo;
 import org.aopalliance.intercept.MethodInterceptor;
@@ -33,11 +33,12 @@ final class AdviceOrderTest {
 
     @Test
     void anAdvisorThatWasOutsideTheCacheStillSeesHits() {
-        Starter.caching(Applications.LOCAL)
+        Starter.localWithoutEnableCaching()
                 .withUserConfiguration(Checks.class, Annotated.class, Echo.class)
                 .run(context -> {
                     Echo echo = context.getBean(Echo.class);
                     echo.of(1, "owner");
+                    assertThat(echo.of(1, "colleague")).isEqualTo("owner");
 
                     assertThatThrownBy(() -> echo.of(1, "stranger")).isInstanceOf(SecurityException.class);
                 });

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.cacheguard.spring.CacheGuardAutoConfiguration;
+import io.cacheguard.testkit.server.Ports;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
@@ -16,6 +17,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
 import org.springframework.boot.cache.autoconfigure.CacheAutoConfiguration;
+import org.springframework.boot.data.redis.autoconfigure.DataRedisAutoConfiguration;
 import org.springframework.boot.test.util.TestPropertyValues;
 import org.springframework.cache.interceptor.SimpleKey;
 import org.springframework.context.annotation.AnnotationConfigApplicationContext;
@@ -26,7 +28,8 @@ final class GuardedAnnotationsTest extends AnnotationsContract {
     @ImportAutoConfiguration({
         CacheGuardAutoConfiguration.class,
         CacheGuardCachingAutoConfiguration.class,
-        CacheAutoConfiguration.class
+        CacheAutoConfiguration.class,
+        DataRedisAutoConfiguration.class
     })
     static class Starter {}
 
@@ -34,6 +37,8 @@ final class GuardedAnnotationsTest extends AnnotationsContract {
     void addCacheManager(AnnotationConfigApplicationContext context) {
         TestPropertyValues.of(
                         "cacheguard.store=local",
+                        "spring.data.redis.host=127.0.0.1",
+                        "spring.data.redis.port=" + Ports.free(),
                         "cacheguard.packages=io.cacheguard.spring.cache",
                         "cacheguard.backend-timeout=20s")
                 .applyTo(context);
@@ -52,15 +57,18 @@ final class GuardedAnnotationsTest extends AnnotationsContract {
     }
 
     @Test
-    void thoseWhoWaitForALoadGetItsFailure() {
-        CompletableFuture<String> origin = new CompletableFuture<>();
-        List<CompletableFuture<String>> calls = stampede(origin);
+    void thoseWhoWaitForALoadThatFailsRunTheMethodThemselves() {
+        CompletableFuture<String> failing = new CompletableFuture<>();
+        CompletableFuture<String> leader = shelf.findLater(id, () -> counted(failing));
+        await().until(() -> loads.get() == 1);
+        List<CompletableFuture<String>> waiters = stampede(CompletableFuture.completedFuture("own"));
+        assertThat(waiters).noneMatch(CompletableFuture::isDone);
         IOException failure = new IOException();
 
-        origin.completeExceptionally(failure);
+        failing.completeExceptionally(failure);
 
-        assertThat(calls)
-                .allSatisfy(call -> assertThatThrownBy(call::get).cause().isSameAs(failure));
+        assertThatThrownBy(leader::get).cause().isSameAs(failure);
+        assertThat(waiters).extracting(CompletableFuture::join).containsOnly("own");
     }
 
     @Test

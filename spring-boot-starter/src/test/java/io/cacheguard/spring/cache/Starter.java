@@ -1,12 +1,18 @@
 package io.cacheguard.spring.cache;
 
 import io.cacheguard.spring.Applications;
+import io.cacheguard.testkit.server.Ports;
+import io.cacheguard.testkit.server.RedisServer;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.cache.autoconfigure.CacheAutoConfiguration;
+import org.springframework.boot.data.redis.autoconfigure.DataRedisAutoConfiguration;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.cache.Cache;
+import org.springframework.cache.CacheManager;
 import org.springframework.cache.annotation.Cacheable;
 import org.springframework.cache.annotation.EnableCaching;
+import org.springframework.context.ApplicationContext;
 
 /** The applications that these tests start from. */
 final class Starter {
@@ -37,8 +43,22 @@ final class Starter {
                 .withPropertyValues("cacheguard.backend-timeout=20s", "cacheguard.packages=io.cacheguard.spring");
     }
 
-    /** Spring's Redis manager is there, and the guard keeps its entries in this process. */
+    /** Boot makes its Redis manager, and the guard keeps the entries in this process. Nothing listens on the manager's port. */
     static ApplicationContextRunner local() {
-        return caching(Applications.LOCAL).withUserConfiguration(Annotated.class);
+        return localWithoutEnableCaching().withUserConfiguration(Annotated.class);
+    }
+
+    static ApplicationContextRunner localWithoutEnableCaching() {
+        return caching(Applications.LOCAL)
+                .withConfiguration(AutoConfigurations.of(DataRedisAutoConfiguration.class))
+                .withPropertyValues("spring.data.redis.host=127.0.0.1", "spring.data.redis.port=" + Ports.free());
+    }
+
+    static ApplicationContextRunner on(RedisServer redis) {
+        return caching(Applications.on(redis)).withUserConfiguration(Annotated.class);
+    }
+
+    static Cache cache(ApplicationContext context, String name) {
+        return context.getBean(CacheManager.class).getCache(name);
     }
 }

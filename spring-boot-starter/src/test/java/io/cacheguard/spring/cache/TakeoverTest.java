@@ -1,7 +1,9 @@
 package io.cacheguard.spring.cache;
 
+import static io.cacheguard.spring.cache.Starter.cache;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 import static org.springframework.data.redis.cache.RedisCacheConfiguration.defaultCacheConfig;
@@ -9,6 +11,8 @@ import static org.springframework.data.redis.cache.RedisCacheWriter.nonLockingRe
 
 import io.cacheguard.application.CacheGuards;
 import io.cacheguard.spring.Applications;
+import io.cacheguard.spring.CacheVerdict;
+import io.cacheguard.spring.CacheVerdicts;
 import io.cacheguard.spring.cache.Starter.Annotated;
 import io.cacheguard.spring.cache.Starter.Echo;
 import io.cacheguard.testkit.server.Ports;
@@ -16,10 +20,10 @@ import io.cacheguard.testkit.server.RedisServer;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
+import java.util.function.Function;
 import java.util.stream.Stream;
-import net.bytebuddy.ByteBuddy;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -28,7 +32,6 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.aop.target.SingletonTargetSource;
-import org.springframework.beans.BeanUtils;
 import org.springframework.boot.cache.autoconfigure.RedisCacheManagerBuilderCustomizer;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.boot.test.system.CapturedOutput;
@@ -50,6 +53,7 @@ import org.springframework.data.redis.cache.RedisCache;
 import org.springframework.data.redis.cache.RedisCacheConfiguration;
 import org.springframework.data.redis.cache.RedisCacheManager;
 import org.springframework.data.redis.cache.RedisCacheWriter;
+import org.springframework.data.redis.connection.RedisConnectionFactory;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 import org.springframework.data.redis.serializer.JacksonJsonRedisSerializer;
 import org.springframework.data.redis.serializer.RedisSerializationContext.SerializationPair;
@@ -62,13 +66,14 @@ final class TakeoverTest {
     @AutoClose
     private static final RedisServer REDIS = RedisServer.start();
 
-    /** Nothing connects through it. */
-    private static final LettuceConnectionFactory UNUSED = new LettuceConnectionFactory();
+    @AutoClose("destroy")
+    private static final LettuceConnectionFactory REDIS_DATABASE_0 = started(REDIS);
 
-    private final String namespace = UUID.randomUUID().toString();
-    private final ApplicationContextRunner onRedis = Starter.caching(Applications.on(REDIS))
-            .withUserConfiguration(Annotated.class, Echo.class)
-            .withPropertyValues("cacheguard.namespace=" + namespace, "cacheguard.defaults.jitter=0");
+    /** It is never started, so only the local store can serve a cache that has it. */
+    private static final LettuceConnectionFactory UNUSED = new LettuceConnectionFactory("127.0.0.1", Ports.free());
+
+    private final ApplicationContextRunner onRedis =
+            Starter.on(REDIS).withUserConfiguration(Echo.class).withPropertyValues("cacheguard.defaults.jitter=0");
     private final ApplicationContextRunner local = Starter.local().withUserConfiguration(Echo.class);
 
     static class OwnManager extends RedisCacheManager {
@@ -86,6 +91,11 @@ final class TakeoverTest {
         }
     }
 
+    @BeforeEach
+    void emptyRedis() {
+        REDIS.command("FLUSHALL");
+    }
+
     @Test
     void bootsPropertiesAreHonouredAndItsCaffeineIsNotPicked() {
         onRedis.withPropertyValues(
@@ -101,7 +111,7 @@ final class TakeoverTest {
                     echo.of(1L, null);
                     assertThat(echo.of(1L, "value")).isEqualTo("value");
 
-                    assertThat(secondsLeft("echoes:\"shop:echoes::\"+Long:1")).isBetween(500L, 600L);
+                    assertThat(secondsLeft("shop:echoes::1")).isBetween(500L, 600L);
                     assertThatThrownBy(() -> cache(context, "echoes").put(2L, null))
                             .isInstanceOf(IllegalArgumentException.class);
                 });
@@ -121,9 +131,9 @@ final class TakeoverTest {
                     Stream.of("echoes", "forever", "by-value")
                             .forEach(name -> cache(context, name).get("k", () -> 2));
 
-                    assertThat(secondsLeft("echoes:\"k\"")).isBetween(200L, 300L);
-                    assertThat(secondsLeft("forever:\"k\"")).isBetween(1700L, 1800L);
-                    assertThat(secondsLeft("by-value:\"k\"")).isBetween(7100L, 7200L);
+                    assertThat(secondsLeft("echoes::k")).isBetween(200L, 300L);
+                    assertThat(secondsLeft("forever::k")).isEqualTo(-1);
+                    assertThat(secondsLeft("by-value::k")).isBetween(7100L, 7200L);
                 });
     }
 
@@ -141,29 +151,24 @@ final class TakeoverTest {
             }
         };
         onRedis.withBean(RedisCacheConfiguration.class, () -> serializedBy(reversing))
-                .withPropertyValues("cacheguard.defaults.near-size=0")
                 .run(context -> {
                     context.getBean(Echo.class).of(1L, "secret");
 
-                    await().untilAsserted(() -> assertThat(REDIS.command("GET", entry("echoes:Long:1")))
-                            .endsWith("terces"));
+                    assertThat(REDIS.command("GET", "echoes::1")).isEqualTo("terces");
                     assertThat(context.getBean(Echo.class).of(1L, "other")).isEqualTo("secret");
                 });
     }
 
     @Test
-    void whatTheApplicationsSerializerWouldChangeIsNotCached() {
+    void aHitIsWhatTheApplicationsSerializerReadsBack() {
         local.withBean(
                         RedisCacheConfiguration.class,
                         () -> serializedBy(new JacksonJsonRedisSerializer<>(Object.class)))
                 .run(context -> {
                     Echo echo = context.getBean(Echo.class);
-                    for (int call = 0; call < 2; call++) {
-                        assertThat(echo.of("number", List.of(1L))).isEqualTo(List.of(1L));
-                        assertThat(echo.of("text", List.of("1"))).isEqualTo(List.of("1"));
-                    }
 
-                    assertThat(echo.calls()).isEqualTo(3);
+                    assertThat(echo.of("number", List.of(1L))).isEqualTo(List.of(1L));
+                    assertThat(echo.of("number", List.of(1L))).isEqualTo(List.of(1));
                 });
     }
 
@@ -177,7 +182,7 @@ final class TakeoverTest {
     }
 
     @Test
-    void withoutAConnectionFactoryTheGuardStillServesWithBootsProperties() {
+    void theLocalStoreServesWithBootsPropertiesAndNoRedis() {
         local.withPropertyValues("spring.cache.cache-names=listed", "spring.cache.redis.cache-null-values=false")
                 .run(context -> {
                     assertCaches(context);
@@ -187,10 +192,23 @@ final class TakeoverTest {
                 });
     }
 
+    @Test
+    void withoutAConnectionFactoryBootChoosesAsItWouldWithoutTheStarter() {
+        Starter.caching(Applications.LOCAL)
+                .withUserConfiguration(Annotated.class, Echo.class)
+                .run(context -> {
+                    assertThat(context.getBean(CacheManager.class)).isExactlyInstanceOf(CaffeineCacheManager.class);
+                    assertCaches(context);
+                    assertThat(guarded(context)).isEmpty();
+                });
+    }
+
     static Stream<CacheManager> ownManagers() {
         return Stream.of(
                 RedisCacheManager.create(UNUSED),
                 new OwnManager(),
+                new FinalManager(),
+                new ManagerOfOwnCaches(),
                 new CompositeCacheManager(new ConcurrentMapCacheManager("other"), RedisCacheManager.create(UNUSED)),
                 new TransactionAwareCacheManagerProxy(RedisCacheManager.create(UNUSED)));
     }
@@ -257,49 +275,67 @@ final class TakeoverTest {
                 .run(context -> assertThat(guarded(context)).contains("titles"));
     }
 
-    static Stream<Arguments> refusals() {
-        return Stream.of(
-                arguments(
-                        managerWith(defaultCacheConfig()
-                                .entryTtl(Duration.ofMinutes(1))
-                                .enableTimeToIdle()),
-                        "time to idle"),
-                arguments(
-                        managerWith(defaultCacheConfig()
-                                .serializeKeysWith(SerializationPair.fromSerializer(
-                                        new JacksonJsonRedisSerializer<>(String.class)))),
-                        "key serializer"),
-                arguments(
-                        RedisCacheManager.builder(ProxyFactory.getProxy(
-                                        RedisCacheWriter.class,
-                                        new SingletonTargetSource(nonLockingRedisCacheWriter(UNUSED))))
-                                .build(),
-                        "its writer"),
-                arguments(new ManagerOfOwnCaches(), "whose own methods would be skipped"),
-                arguments(new FinalManager(), "its class is final"),
-                arguments(
-                        RedisCacheManager.create(new LettuceConnectionFactory("127.0.0.1", REDIS.port())),
-                        "connection factory of its own"));
-    }
+    @Test
+    void aHitRenewsTheTimeToIdle() {
+        onRedis.withBean(
+                        RedisCacheConfiguration.class,
+                        () -> defaultCacheConfig()
+                                .entryTtl(Duration.ofMinutes(10))
+                                .enableTimeToIdle())
+                .run(context -> {
+                    Echo echo = context.getBean(Echo.class);
+                    echo.of(1, "first");
+                    REDIS.command("EXPIRE", "echoes::1", "100");
 
-    /** No annotation names a cache here, so only the manager's defaults can show it. */
-    @ParameterizedTest(name = "{1}")
-    @MethodSource("refusals")
-    void whatCannotBeHonouredStopsStartUpWithItsReason(CacheManager manager, String reason) {
-        Starter.local()
-                .withBean(LettuceConnectionFactory.class, LettuceConnectionFactory::new)
-                .withBean(CacheManager.class, () -> manager)
-                .run(context -> assertThat(context)
-                        .getFailure()
-                        .hasStackTraceContaining(reason)
-                        .hasStackTraceContaining("cacheguard.rollout=off"));
+                    assertThat(echo.of(1, "second")).isEqualTo("first");
+
+                    assertThat(secondsLeft("echoes::1")).isBetween(500L, 600L);
+                    assertThat(guarded(context)).containsExactly("echoes");
+                });
     }
 
     @Test
-    void anInterceptorOfTheApplicationsStopsStartUp() {
-        local.withAllowBeanDefinitionOverriding(true)
-                .withUserConfiguration(OwnInterceptor.class)
-                .run(context -> assertThat(context).getFailure().hasStackTraceContaining("their interceptor is a"));
+    void theApplicationsSerializerWritesTheKeys() {
+        onRedis.withBean(
+                        RedisCacheConfiguration.class,
+                        () -> defaultCacheConfig()
+                                .serializeKeysWith(SerializationPair.fromSerializer(
+                                        new JacksonJsonRedisSerializer<>(String.class))))
+                .run(context -> {
+                    assertCaches(context);
+
+                    assertThat(REDIS.command("EXISTS", "\"echoes::1\"")).isEqualTo("1");
+                    assertThat(guarded(context)).containsExactly("echoes");
+                });
+    }
+
+    static Stream<Arguments> refusals() {
+        Function<RedisConnectionFactory, RedisCacheWriter> own = factory -> ProxyFactory.getProxy(
+                RedisCacheWriter.class, new SingletonTargetSource(nonLockingRedisCacheWriter(factory)));
+        Function<RedisConnectionFactory, RedisCacheWriter> locking = RedisCacheWriter::lockingRedisCacheWriter;
+        Function<RedisConnectionFactory, RedisCacheWriter> clearing =
+                factory -> nonLockingRedisCacheWriter(factory, (_, _, _) -> 0);
+        return Stream.of(
+                arguments(own, "its writer is the application's own"),
+                arguments(locking, "its writer locks the whole cache"),
+                arguments(clearing, "it is cleared by the application's own"));
+    }
+
+    @ParameterizedTest(name = "{1}")
+    @MethodSource("refusals")
+    void aCacheWhoseWriterCannotBeReplacedStaysSprings(
+            Function<RedisConnectionFactory, RedisCacheWriter> writers, String reason) {
+        onRedis.withBean(
+                        RedisCacheManagerBuilderCustomizer.class,
+                        () -> builder -> builder.cacheWriter(writers.apply(REDIS_DATABASE_0)))
+                .run(context -> assertSprings(context, reason));
+    }
+
+    @Test
+    void aCacheInAnotherDatabaseStaysSprings() {
+        onRedis.withPropertyValues("spring.data.redis.database=1")
+                .withBean(CacheManager.class, () -> RedisCacheManager.create(REDIS_DATABASE_0))
+                .run(context -> assertSprings(context, "another server or database"));
     }
 
     static class OwnInterceptor {
@@ -315,25 +351,44 @@ final class TakeoverTest {
     /** YAML reads a bare {@code off} as false. */
     @ParameterizedTest
     @ValueSource(strings = {"off", "false"})
-    void withTheRolloutOffSpringsCacheIsUntouched(String off) {
-        local.withPropertyValues("cacheguard.rollout=" + off)
-                .withBean(FinalManager.class)
-                .run(context -> {
-                    assertThat(context.getBean(CacheInterceptor.class)).isExactlyInstanceOf(CacheInterceptor.class);
-                    assertThat(cache(context, "echoes")).isInstanceOf(RedisCache.class);
-                });
+    void withTheStarterOffSpringsCacheIsUntouched(String off) {
+        onRedis.withPropertyValues("cacheguard.enabled=" + off).run(context -> {
+            assertThat(context.getBean(CacheInterceptor.class)).isExactlyInstanceOf(CacheInterceptor.class);
+            assertThat(cache(context, "echoes").getNativeCache()).hasSameClassAs(nonLockingRedisCacheWriter(UNUSED));
+        });
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"defaults", "caches.echoes"})
+    void aCacheThatIsNotEnabledStaysSprings(String section) {
+        onRedis.withPropertyValues("cacheguard." + section + ".enabled=false")
+                .run(context -> assertSprings(context, "'enabled' is false"));
     }
 
     @Test
-    void aRedisManagerThatIsNoBeanIsReportedAtTheStart(CapturedOutput log) {
+    void oneTableAtTheStartSaysWhichCachesAreGuarded(CapturedOutput log) {
+        local.withBean(Shelf.class)
+                .withPropertyValues("cacheguard.caches.spares.enabled=false")
+                .run(
+                        _ -> assertThat(log.getOut())
+                                .containsOnlyOnce("Spring's caches:")
+                                .containsIgnoringNewLines(
+                                        "  books   guarded  echoes  guarded  spares  not guarded: its setting 'enabled' is false"));
+    }
+
+    @Test
+    void aRedisManagerThatIsNoBeanIsGuarded() {
+        CacheManager manager = RedisCacheManager.create(UNUSED);
         CachingConfigurer configurer = new CachingConfigurer() {
             @Override
             public CacheManager cacheManager() {
-                return RedisCacheManager.create(UNUSED);
+                return manager;
             }
         };
-        local.withBean(CachingConfigurer.class, () -> configurer)
-                .run(context -> assertThat(log).contains("The Redis cache 'echoes' is not guarded"));
+        local.withBean(CachingConfigurer.class, () -> configurer).run(context -> {
+            assertThat(guarded(context)).containsExactly("echoes");
+            assertCaches(context);
+        });
     }
 
     @Test
@@ -349,19 +404,15 @@ final class TakeoverTest {
         });
     }
 
-    /** That manager comes in an artifact of its own, and only its name matters. */
     @Test
-    void redissonsManagerIsReportedAtTheStart(CapturedOutput log) {
-        Class<? extends CacheManager> redissons = new ByteBuddy()
-                .subclass(ConcurrentMapCacheManager.class)
-                .name("org.redisson.spring.cache.RedissonSpringCacheManager")
-                .make()
-                .load(getClass().getClassLoader())
-                .getLoaded();
-
-        Starter.local()
-                .withBean("redissons", CacheManager.class, () -> BeanUtils.instantiateClass(redissons))
-                .run(context -> assertThat(log).contains("'redissons', a RedissonSpringCacheManager, are not guarded"));
+    void aManagerOfAnotherKindIsReportedAtTheStart() {
+        local.withBean(CacheManager.class, () -> new ConcurrentMapCacheManager())
+                .run(context -> {
+                    assertThat(verdicts(context))
+                            .extracting(CacheVerdict::cache, CacheVerdict::guarded)
+                            .containsExactly(tuple("echoes", false));
+                    assertSprings(context, "ConcurrentMapCache");
+                });
     }
 
     @Test
@@ -379,7 +430,7 @@ final class TakeoverTest {
 
     @Test
     void withoutEnableCachingAManagerIsGuardedAndAnnotationsDoNothing() {
-        ApplicationContextRunner plain = Starter.caching(Applications.LOCAL).withBean(Echo.class);
+        ApplicationContextRunner plain = Starter.localWithoutEnableCaching().withBean(Echo.class);
 
         plain.run(context -> assertThat(context).doesNotHaveBean(CacheManager.class));
         plain.withBean(OwnManager.class).run(context -> {
@@ -408,17 +459,38 @@ final class TakeoverTest {
         return context.getBean(CacheManager.class).getCache(name);
     }
 
+    /** Spring's own writer stores in the background. */
+    private static void assertSprings(ApplicationContext context, String reason) {
+        Echo echo = context.getBean(Echo.class);
+        echo.of(1, "first");
+        await().until(() -> cache(context, "echoes").get(1) != null);
+
+        assertThat(echo.of(1, "second")).isEqualTo("first");
+        assertThat(context.getBean(CacheGuards.class).caches()).isEmpty();
+        assertThat(verdicts(context)).singleElement().satisfies(verdict -> {
+            assertThat(verdict.guarded()).isFalse();
+            assertThat(verdict.reason()).contains(reason);
+        });
+    }
+
+    private static List<CacheVerdict> verdicts(ApplicationContext context) {
+        return context.getBean(CacheVerdicts.class).list();
+    }
+
     private static List<String> guarded(ApplicationContext context) {
-        return context.getBean(CacheGuards.class).caches().stream()
-                .map(cache -> cache.name())
+        return verdicts(context).stream()
+                .filter(CacheVerdict::guarded)
+                .map(CacheVerdict::cache)
                 .toList();
     }
 
-    private String entry(String cacheAndKey) {
-        return "cacheguard:%s:{%s}".formatted(namespace, cacheAndKey);
+    private static LettuceConnectionFactory started(RedisServer redis) {
+        LettuceConnectionFactory factory = new LettuceConnectionFactory("127.0.0.1", redis.port());
+        factory.start();
+        return factory;
     }
 
-    private long secondsLeft(String cacheAndKey) {
-        return await().until(() -> Long.parseLong(REDIS.command("TTL", entry(cacheAndKey))), seconds -> seconds > 0);
+    private static long secondsLeft(String key) {
+        return Long.parseLong(REDIS.command("TTL", key));
     }
 }

@@ -180,7 +180,7 @@ final class TransactionalAnnotationsTest {
         starting.refresh();
         context = starting;
         context.getBean(JdbcTemplate.class).execute("create table item (id bigint primary key, name varchar(100))");
-        // A transaction's load is cached only if it began after the roster did.
+        // A transaction's load is cached only if it began after the node first reached Redis.
         Names names = context.getBean(Names.class);
         await().pollDelay(Duration.ZERO).until(() -> {
             long id = IDS.incrementAndGet();
