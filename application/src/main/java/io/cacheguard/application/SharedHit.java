@@ -2,14 +2,17 @@ package io.cacheguard.application;
 
 import io.cacheguard.domain.Source;
 import io.cacheguard.domain.store.SharedValue;
-import java.util.function.Function;
+import java.nio.ByteBuffer;
+import java.util.Objects;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /** The bytes that a read of a {@link SharedCache} was answered with. */
 public final class SharedHit {
 
     /** What a near copy decodes to, if callers may share that; null if they may not. */
-    private record Decoded(Object decoder, @Nullable Object shared) {}
+    private record Decoded(
+            @Nullable Object decoder, @Nullable Object shared) {}
 
     final SharedValue value;
     final Source source;
@@ -37,12 +40,12 @@ public final class SharedHit {
     }
 
     /** Decodes the bytes. A near copy of a value that nobody can change is decoded only once. */
-    public @Nullable Object decode(Function<byte[], @Nullable Object> decoder) {
+    public <D> @Nullable Object decode(D decoder, BiFunction<D, ByteBuffer, @Nullable Object> decoding) {
         Decoded known = decoded;
-        if (known != null && known.shared() != null && known.decoder().equals(decoder)) {
+        if (known != null && known.shared() != null && Objects.equals(known.decoder(), decoder)) {
             return known.shared();
         }
-        Object result = decoder.apply(bytes());
+        Object result = decoding.apply(decoder, ByteBuffer.wrap(bytes()));
         if (known == null && source == Source.NEAR && result != null) {
             decoded = new Decoded(decoder, declaredImmutable || Immutability.ofValue(result) ? result : null);
         }

@@ -19,6 +19,8 @@ import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -141,6 +143,29 @@ public final class SharedRead {
             load.close();
             load = null;
             return standInFor(shed);
+        }
+    }
+
+    /** After a miss, gets the bytes on this thread: from another caller's load, or else from the origin, whose exception it throws. */
+    public byte[] load(Role role, Supplier<byte[]> origin, Duration ttl, Predicate<byte[]> isAbsence) {
+        settle(role, true, true);
+        try (SharedLoad own = load) {
+            if (own == null) {
+                return requireNonNull(hit).bytes();
+            }
+            byte[] bytes;
+            try {
+                bytes = own.run(origin);
+            } catch (RuntimeException failure) {
+                return Optional.ofNullable(own.ended(failure, false))
+                        .orElseThrow(() -> failure)
+                        .bytes();
+            }
+            SharedHit instead = own.ended(null, isAbsence.test(bytes));
+            if (instead == null && role != Role.NESTED) {
+                own.fill(bytes, ttl, isAbsence.test(bytes));
+            }
+            return instead == null ? bytes : instead.bytes();
         }
     }
 

@@ -6,6 +6,7 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import io.cacheguard.application.SharedCaller;
 import io.cacheguard.application.SharedLoad;
+import io.cacheguard.spring.async.CallerThread;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.List;

@@ -2,7 +2,7 @@ package io.cacheguard.spring.cache;
 
 import static java.util.Objects.requireNonNull;
 
-import io.cacheguard.spring.CacheVerdict;
+import io.cacheguard.spring.async.ReactiveStarts;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -96,21 +96,6 @@ final class CacheBeans implements BeanPostProcessor, PriorityOrdered, SmartIniti
             }
         }
         caches.start();
-        List<CacheVerdict> verdicts = caches.verdicts();
-        int width = verdicts.stream()
-                .mapToInt(verdict -> verdict.cache().length())
-                .max()
-                .orElse(1);
-        if (!verdicts.isEmpty()) {
-            LOG.info(
-                    "Spring's caches:{}",
-                    verdicts.stream()
-                            .map(verdict -> ("%n  %-" + width + "s  %s")
-                                    .formatted(
-                                            verdict.cache(),
-                                            verdict.guarded() ? "guarded" : "not guarded: " + verdict.reason()))
-                            .collect(Collectors.joining()));
-        }
     }
 
     /** A proxy of interfaces does not show the annotations of its target. */

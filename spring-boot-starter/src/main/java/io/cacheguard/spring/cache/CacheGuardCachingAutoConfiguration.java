@@ -39,7 +39,7 @@ public final class CacheGuardCachingAutoConfiguration {
 
     @Bean
     static CacheVerdicts cacheGuardVerdicts(CacheBeans beans) {
-        return beans.caches::verdicts;
+        return beans.caches.table;
     }
 
     /**

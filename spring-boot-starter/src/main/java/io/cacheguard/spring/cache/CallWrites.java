@@ -4,6 +4,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.cacheguard.application.SharedCache;
 import io.cacheguard.application.SharedChange;
+import io.cacheguard.spring.async.CallerThread;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

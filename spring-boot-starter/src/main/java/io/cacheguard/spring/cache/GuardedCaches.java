@@ -1,23 +1,25 @@
 package io.cacheguard.spring.cache;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.cacheguard.application.CacheGuards;
 import io.cacheguard.application.SharedCache;
 import io.cacheguard.application.SharedCaches;
 import io.cacheguard.application.SharedCaller;
 import io.cacheguard.domain.codec.ValueCodecs;
-import io.cacheguard.spring.CacheVerdict;
+import io.cacheguard.spring.CacheTable;
 import io.cacheguard.spring.GuardedRedis;
+import io.cacheguard.spring.StoreCheck;
+import io.cacheguard.spring.async.BackgroundWrites;
 import io.cacheguard.spring.codec.CompactSerializer;
+import io.cacheguard.spring.operations.SpringCacheOwner;
 import java.lang.reflect.Type;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
@@ -38,24 +40,21 @@ import org.springframework.util.function.SingletonSupplier;
 /** Decides which of Spring's caches are guarded, gives those their {@link GuardedWriter}, and remembers why the others are not. */
 final class GuardedCaches {
 
-    /** So many caches have meters and settings of their own, and a line in the table. The others share one name. */
+    /** So many caches have meters and settings of their own. The others share one name. */
     private static final int MAX_NAMES = 200;
 
     private static final String OTHERS = "(others)";
-    private static final String UNDECIDED = "not yet used; its manager or resolver decides at the first call";
 
     final BackgroundWrites background = new BackgroundWrites();
+    final CacheTable table = new CacheTable(this::reasonForAll);
     private final BeanFactory beans;
     private final Supplier<GuardedRedis> redis;
-    private final Supplier<CompactSerializer> compact;
+    final Supplier<CompactSerializer> compact;
     private final Supplier<Optional<TaskDecorator>> decorator;
     private final Set<Type> declared = ConcurrentHashMap.newKeySet();
     private final Set<String> loadedNames = ConcurrentHashMap.newKeySet();
     private final Set<Object> seen = Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
     private final Map<String, SharedCache> guards = new HashMap<>();
-
-    /** By name, why a cache is not guarded; empty if it is. */
-    private final Map<String, String> reasons = new ConcurrentHashMap<>();
 
     private volatile @Nullable RedisConnectionFactory factory;
     private volatile @Nullable StoreCheck store;
@@ -82,10 +81,9 @@ final class GuardedCaches {
             return bare.getNativeCache() instanceof GuardedWriter writer ? writer : adopt(bare);
         }
         GuardedWriter inside = writerInside(cache);
-        if (inside == null
-                && cache.getName() != null
-                && UNDECIDED.equals(reasons.getOrDefault(cache.getName(), UNDECIDED))) {
-            note(cache.getName(), "it is a " + cache.getClass().getName());
+        if (inside == null && cache.getName() != null && table.isUndecided(cache.getName())) {
+            table.note(
+                    cache.getName(), Optional.of("it is a " + cache.getClass().getName()));
         }
         return inside;
     }
@@ -113,13 +111,10 @@ final class GuardedCaches {
         if (manager instanceof AbstractCacheManager known && !AopUtils.isAopProxy(manager)) {
             watch(known);
         }
-        if (reasons.containsKey(cache)) {
-            return;
-        } else if (manager instanceof RedisCacheManager own && !AopUtils.isAopProxy(manager)) {
-            note(cache, refusal(cache, SpringInternals.writerOf(own)).orElse(""));
-        } else {
-            note(cache, UNDECIDED);
+        if (table.isUndecided(cache) && manager instanceof RedisCacheManager own && !AopUtils.isAopProxy(manager)) {
+            table.note(cache, refusal(cache, SpringInternals.writerOf(own)));
         }
+        table.mention(cache);
     }
 
     /** Notes a type that a cached method returns. */
@@ -135,10 +130,6 @@ final class GuardedCaches {
         reasonForAll = reason;
     }
 
-    CompactSerializer compact() {
-        return compact.get();
-    }
-
     @Nullable
     TaskDecorator decorator() {
         return decorator.get().orElse(null);
@@ -146,25 +137,14 @@ final class GuardedCaches {
 
     /** Begins a call on this thread. Only a cache that has a guard asks, so there is an engine. */
     SharedCaller callerInside(@Nullable SharedCaller enclosing) {
-        return requireNonNull(requireNonNull(store).engine).caller(enclosing);
+        return requireNonNull(store).engine().caller(enclosing);
     }
 
     void start() {
-        if (reasons.containsValue("")) {
+        if (factory != null) {
             engine();
         }
-    }
-
-    List<CacheVerdict> verdicts() {
-        StoreCheck known = store;
-        String forAll = reasonForAll != null ? reasonForAll : known == null ? "" : known.refusal();
-        return new TreeMap<>(reasons)
-                .entrySet().stream()
-                        .map(cache -> {
-                            String reason = cache.getValue().isEmpty() ? forAll : cache.getValue();
-                            return new CacheVerdict(cache.getKey().replaceAll("\\p{C}", "?"), reason.isEmpty(), reason);
-                        })
-                        .toList();
+        table.log();
     }
 
     /** Returns null while Spring's own writers are to be used, as they also are by a bean that the engine itself is waiting for. */
@@ -178,7 +158,7 @@ final class GuardedCaches {
                 return null;
             }
         }
-        return known == null || reasonForAll != null ? null : known.engine();
+        return known == null || !reasonForAll().isEmpty() ? null : known.engine();
     }
 
     synchronized SharedCache guardOf(GuardedWriter writer, SharedCaches engine) {
@@ -186,13 +166,20 @@ final class GuardedCaches {
         if (!guards.containsKey(name)
                 && (guards.size() < MAX_NAMES || redis.get().configured(name))) {
             try {
-                guards.put(name, engine.define(name, writer));
+                guards.put(name, engine.define(name, new SpringCacheOwner(writer.cache)));
             } catch (IllegalArgumentException _) {
                 // A cache that is defined in code has the name, or none could.
             }
         }
         SharedCache own = guards.get(name);
-        return own != null ? own : guards.computeIfAbsent(OTHERS, _ -> engine.define(OTHERS, GuardedWriter.NO_OWNER));
+        return own != null
+                ? own
+                : guards.computeIfAbsent(OTHERS, _ -> engine.define(OTHERS, new SpringCacheOwner(null)));
+    }
+
+    private String reasonForAll() {
+        StoreCheck known = store;
+        return requireNonNullElse(reasonForAll, known == null ? "" : known.refusal());
     }
 
     private synchronized StoreCheck check(CacheGuards node) {
@@ -217,13 +204,13 @@ final class GuardedCaches {
             if (cache.getNativeCache() instanceof GuardedWriter adoptedMeanwhile) {
                 return adoptedMeanwhile;
             }
-            note(cache.getName(), refusal.orElse(""));
+            table.note(cache.getName(), refusal);
             if (refusal.isPresent()) {
                 seen.add(cache);
                 return null;
             }
             GuardedWriter writer = new GuardedWriter(cache, this);
-            SpringInternals.replace(cache, writer, GuardedSettings.around(cache, writer));
+            SpringInternals.replace(cache, writer, writer.guardedSettings());
             return writer;
         }
     }
@@ -238,11 +225,5 @@ final class GuardedCaches {
             factory = refusal.isEmpty() ? its : factory;
             return refusal;
         });
-    }
-
-    private void note(String cache, String reason) {
-        if (reasons.size() < MAX_NAMES || reasons.containsKey(cache)) {
-            reasons.put(cache, reason);
-        }
     }
 }

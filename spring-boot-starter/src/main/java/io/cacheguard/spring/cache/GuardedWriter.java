@@ -10,19 +10,19 @@ import io.cacheguard.application.SharedCaches;
 import io.cacheguard.application.SharedCaller;
 import io.cacheguard.application.SharedChange;
 import io.cacheguard.application.SharedHit;
-import io.cacheguard.application.SharedLoad;
 import io.cacheguard.application.SharedRead;
 import io.cacheguard.domain.BackendException;
 import io.cacheguard.domain.KeyScope;
 import io.cacheguard.domain.store.SharedKey;
+import io.cacheguard.spring.async.CallerThread;
+import io.cacheguard.spring.codec.FallbackKeys;
+import io.cacheguard.spring.codec.FallbackValues;
 import java.net.URLEncoder;
-import java.nio.ByteBuffer;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +32,7 @@ import org.springframework.data.redis.cache.RedisCache;
 import org.springframework.data.redis.cache.RedisCacheConfiguration;
 import org.springframework.data.redis.cache.RedisCacheWriter;
 import org.springframework.data.redis.connection.RedisConnection;
+import org.springframework.data.redis.serializer.RedisSerializationContext.SerializationPair;
 
 /**
  * Takes the place of one {@link RedisCache}'s writer. What an annotated call does goes to that call's {@link View}. The rest is
@@ -40,26 +41,8 @@ import org.springframework.data.redis.connection.RedisConnection;
  * <p>A cache that nothing ever loads is the application's store, as for one-time codes. It has no origin to fall back on or to
  * disagree with. So its puts ignore transactions, and without Redis it fails as Spring's would.
  */
-final class GuardedWriter implements RedisCacheWriter, SharedCache.Owner {
+final class GuardedWriter implements RedisCacheWriter {
     private static final int SCAN_BATCH = 1000;
-
-    /** Stands for several caches, whose keys an operator must give whole. */
-    static final SharedCache.Owner NO_OWNER = new SharedCache.Owner() {
-        @Override
-        public List<SharedKey> keysMeantBy(String typed) {
-            return List.of(SharedKey.of(typed.getBytes(UTF_8)));
-        }
-
-        @Override
-        public Optional<String> describe(byte[] value) {
-            return Optional.of(value.length + " bytes");
-        }
-
-        @Override
-        public void clear() {
-            throw new IllegalArgumentException("This name stands for several caches; clear each through its manager");
-        }
-    };
 
     final RedisCache cache;
     final GuardedCaches caches;
@@ -73,6 +56,33 @@ final class GuardedWriter implements RedisCacheWriter, SharedCache.Owner {
         this.caches = caches;
         this.springs = cache.getNativeCache();
         this.setup = SpringInternals.describe(springs);
+    }
+
+    /** Returns the cache's settings with the guard's fallbacks, and such that a call keeps the key that its caller's thread made. */
+    RedisCacheConfiguration guardedSettings() {
+        RedisCacheConfiguration own = cache.getCacheConfiguration();
+        SerializationPair<String> keys = own.getKeySerializationPair();
+        FallbackValues values = new FallbackValues(own.getValueSerializationPair(), caches.compact);
+        RedisCacheConfiguration guarded = own.withConversionService(FallbackKeys.of(cache))
+                .serializeKeysWith(SerializationPair.just(
+                        keys.getReader(),
+                        text -> viaView(requireNonNull(text), keys::write, (view, it) -> view.keyBytes(it, keys))))
+                .serializeValuesWith(SerializationPair.<Object>just(
+                        bytes -> viaView(bytes, values::read, (view, it) -> view.read(it, values)),
+                        value -> viaView(
+                                requireNonNull(value),
+                                it -> values.write(it, null),
+                                (view, it) -> view.write(it, values))));
+        return own.usePrefix()
+                ? guarded.computePrefixWith(
+                        name -> viaView(name, own::getKeyPrefixFor, (view, it) -> view.prefix(it, own.getKeyPrefix())))
+                : guarded;
+    }
+
+    private <T, R extends @Nullable Object> R viaView(
+            T input, Function<T, R> direct, BiFunction<View, T, R> annotated) {
+        View view = View.using(this);
+        return view == null ? direct.apply(input) : annotated.apply(view, input);
     }
 
     /** Returns null while the cache is left to Spring. */
@@ -160,30 +170,13 @@ final class GuardedWriter implements RedisCacheWriter, SharedCache.Owner {
         caches.background.await();
         Call call = new Call(caches);
         SharedRead read = shared.read(call.caller(), scoped(key), 0, idles ? orZero(ttl) : Duration.ZERO);
-        if (counted(read.find()) == null) {
-            read.settle(call.roleFor(read), true, true);
-        }
-        try (SharedLoad load = read.load()) {
-            if (load == null) {
-                return requireNonNull(read.hit()).bytes();
-            }
-            byte[] bytes;
-            try {
-                bytes = load.run(() -> call.within(loader));
-            } catch (RuntimeException failure) {
-                return Optional.ofNullable(load.ended(failure, false))
-                        .orElseThrow(() -> failure)
-                        .bytes();
-            }
-            boolean absent = Arrays.equals(bytes, GuardedSettings.NULL_BYTES);
-            SharedHit instead = load.ended(null, absent);
-            if (instead != null) {
-                return instead.bytes();
-            }
-            load.fill(bytes, orZero(ttl), absent);
+        SharedHit hit = read.find();
+        if (counted(hit) == null) {
             setup.statistics().incPuts(name);
-            return bytes;
         }
+        return hit != null
+                ? hit.bytes()
+                : read.load(call.roleFor(read), () -> call.within(loader), orZero(ttl), FallbackValues::isNull);
     }
 
     @Override
@@ -293,28 +286,6 @@ final class GuardedWriter implements RedisCacheWriter, SharedCache.Owner {
     @Override
     public RedisCacheWriter withStatisticsCollector(CacheStatisticsCollector statistics) {
         return springs.withStatisticsCollector(statistics);
-    }
-
-    /** The text is a key as the application would give it, or the whole key in Redis. */
-    @Override
-    public List<SharedKey> keysMeantBy(String typed) {
-        SharedKey whole = SharedKey.of(typed.getBytes(UTF_8));
-        SharedKey inThisCache = SharedKey.of(SpringInternals.keyBytes(cache, typed));
-        return target(whole).prefix().isEmpty() ? List.of(inThisCache) : List.of(whole, inThisCache);
-    }
-
-    @Override
-    public Optional<String> describe(byte[] value) {
-        return Arrays.equals(value, GuardedSettings.NULL_BYTES)
-                ? Optional.empty()
-                : Optional.of(String.valueOf(cache.getCacheConfiguration()
-                        .getValueSerializationPair()
-                        .read(ByteBuffer.wrap(value))));
-    }
-
-    @Override
-    public void clear() {
-        cache.clear();
     }
 
     SharedChange evicting(byte[] key) {

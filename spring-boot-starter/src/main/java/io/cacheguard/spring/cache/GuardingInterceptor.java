@@ -3,6 +3,7 @@ package io.cacheguard.spring.cache;
 import static java.util.Objects.requireNonNull;
 
 import io.cacheguard.application.SharedChange;
+import io.cacheguard.spring.async.ReactiveStarts;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Collection;

@@ -1,5 +1,7 @@
 package io.cacheguard.spring.cache;
 
+import io.cacheguard.spring.async.ReactiveStarts;
+import io.cacheguard.spring.async.ReactiveTransaction;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;

@@ -8,8 +8,10 @@ import io.cacheguard.application.SharedHit;
 import io.cacheguard.application.SharedLoad;
 import io.cacheguard.application.SharedRead;
 import io.cacheguard.domain.store.SharedKey;
+import io.cacheguard.spring.async.CallerThread;
+import io.cacheguard.spring.codec.FallbackKeys.UnusableKeyException;
+import io.cacheguard.spring.codec.FallbackValues;
 import io.cacheguard.spring.codec.SpringKeys;
-import java.lang.reflect.Type;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Arrays;
@@ -165,7 +167,7 @@ final class View implements Cache {
         }
         try {
             write(() -> cache.put(key, value));
-        } catch (GuardedSettings.UnusableKeyException unusable) {
+        } catch (UnusableKeyException unusable) {
             guard.refused(unusable);
         } catch (RuntimeException failure) {
             if (!unwritable && (value != null || requireNonNull(writer).cache.isAllowNullValues())) {
@@ -188,7 +190,7 @@ final class View implements Cache {
         }
         try {
             write(() -> cache.evict(key));
-        } catch (GuardedSettings.UnusableKeyException _) {
+        } catch (UnusableKeyException _) {
             // Nothing is cached under such a key.
         }
     }
@@ -206,7 +208,7 @@ final class View implements Cache {
     public boolean evictIfPresent(Object key) {
         try {
             return inUse(() -> cache.evictIfPresent(key));
-        } catch (GuardedSettings.UnusableKeyException _) {
+        } catch (UnusableKeyException _) {
             return false;
         }
     }
@@ -305,7 +307,7 @@ final class View implements Cache {
                 byte[] bytes = SpringInternals.keyBytes(its.cache, key);
                 return pattern ? its.clearing(bytes) : its.evicting(bytes);
             });
-        } catch (GuardedSettings.UnusableKeyException _) {
+        } catch (UnusableKeyException _) {
             return Optional.empty();
         }
     }
@@ -320,16 +322,16 @@ final class View implements Cache {
     }
 
     /** A fill goes under the bytes of its miss, even if the method has changed the key object. */
-    byte[] keyBytes(String text, SerializationPair<String> applications) {
+    ByteBuffer keyBytes(String text, SerializationPair<String> applications) {
         if (keyBytes != null && ((plain && cacheable) || text.equals(keyText))) {
-            return keyBytes;
+            return ByteBuffer.wrap(keyBytes);
         }
         byte[] bytes = ByteUtils.getBytes(applications.write(text));
         if (keyBytes == null) {
             keyText = text;
             keyBytes = bytes;
         }
-        return bytes;
+        return ByteBuffer.wrap(bytes);
     }
 
     /** Tells whether a get by the writer is this view's own lookup. A subclass of the cache may read other keys too. */
@@ -350,18 +352,17 @@ final class View implements Cache {
 
     @SuppressWarnings({"ByteBufferBackingArray", "ReferenceEquality"}) // Only the array's identity matters.
     @Nullable
-    SharedHit hitIn(ByteBuffer bytes) {
+    Object read(ByteBuffer bytes, FallbackValues values) {
         return hit != null && bytes.hasArray() && bytes.array() == hit.bytes() && bytes.remaining() == bytes.capacity()
-                ? hit
-                : null;
+                ? hit.decode(values, FallbackValues::read)
+                : values.read(bytes);
     }
 
-    Type valueType() {
-        return call.returned.type().getType();
-    }
-
-    void unwritable() {
+    ByteBuffer write(Object value, FallbackValues values) {
         unwritable = true;
+        ByteBuffer bytes = values.write(value, call.returned.type().getType());
+        unwritable = false;
+        return bytes;
     }
 
     void stores(byte[] bytes, byte[] value, Duration ttl) {
@@ -377,7 +378,7 @@ final class View implements Cache {
                     transactionAware);
         } else if (load != null && !nested) {
             // Of two calls with one key, Spring too leaves the outer one's result in the cache.
-            call.writes.fill(its, () -> load.fill(value, ttl, Arrays.equals(value, GuardedSettings.NULL_BYTES)));
+            call.writes.fill(its, () -> load.fill(value, ttl, FallbackValues.isNull(value)));
         }
         flushUnlessPlain();
     }
@@ -415,7 +416,7 @@ final class View implements Cache {
             this.key = key;
             shape = SpringKeys.shape(key);
             call.missed(this);
-        } catch (GuardedSettings.UnusableKeyException _) {
+        } catch (UnusableKeyException _) {
             // The put reports it.
         }
     }
@@ -437,7 +438,7 @@ final class View implements Cache {
             ValueWrapper found = inUse(() -> cache.get(requireNonNull(key)));
             return found == null || hit == null || call.returned.fits(found.get()) ? found : null;
         } catch (RuntimeException failure) {
-            if (hit == null && !(failure instanceof GuardedSettings.UnusableKeyException)) {
+            if (hit == null && !(failure instanceof UnusableKeyException)) {
                 throw failure;
             }
             return null;

@@ -30,7 +30,7 @@ public final class SpringKeys {
     private SpringKeys() {}
 
     /** Returns text that names the types and the fields of the key, unless it is not data. */
-    public static Optional<String> structure(Object key) {
+    static Optional<String> structure(Object key) {
         try {
             return Optional.of(STRUCTURE.encode(key));
         } catch (RuntimeException _) {
@@ -56,7 +56,7 @@ public final class SpringKeys {
      * Returns Spring's text for a key, unless some part is printed as its class and identity hash, which no other object or JVM
      * would print again. Then the key's structure takes the place of those.
      */
-    public static String withoutIdentityHashes(Object key, String text) {
+    static String withoutIdentityHashes(Object key, String text) {
         if (text.indexOf('@') < 0) {
             return text;
         }

@@ -1,4 +1,4 @@
-package io.cacheguard.spring.cache;
+package io.cacheguard.spring.async;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
@@ -15,10 +15,10 @@ import org.springframework.core.task.TaskDecorator;
  * takes no more than a round trip to Redis. Otherwise the call gets new threads, which inherit from the caller and never from
  * whoever ended its wait.
  */
-final class CallerThread implements Executor {
+public final class CallerThread implements Executor {
 
     /** New threads that inherit nothing. */
-    static final Executor NOBODYS =
+    public static final Executor NOBODYS =
             task -> Thread.ofVirtual().inheritInheritableThreadLocals(false).start(task);
 
     /** By name, since the application need not have them. */
@@ -43,21 +43,23 @@ final class CallerThread implements Executor {
     private CompletableFuture<Heir> next = completedFuture(new Heir());
 
     /**
+     * Takes the context of this thread.
+     *
      * @param decorator carries the context to other threads, so that the caller's is not needed
      * @param blocksAnyway whether Spring itself would wait for Redis on this thread
      */
-    CallerThread(@Nullable TaskDecorator decorator, boolean blocksAnyway) {
+    public CallerThread(@Nullable TaskDecorator decorator, boolean blocksAnyway) {
         Runnable dueTask = () -> TASK.get().run();
         this.usable = blocksAnyway || (decorator == null && !isEventLoop()) ? Thread.currentThread() : null;
         this.inContext = decorator == null ? dueTask : decorator.decorate(dueTask);
     }
 
-    static boolean isEventLoop() {
+    public static boolean isEventLoop() {
         return IS_EVENT_LOOP.get(Thread.currentThread().getClass());
     }
 
     /** Tells whether this is the caller's thread, and may wait for Redis. */
-    boolean isUsable() {
+    public boolean isUsable() {
         return Thread.currentThread().equals(usable);
     }
 

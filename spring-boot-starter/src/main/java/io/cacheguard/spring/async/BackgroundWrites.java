@@ -1,4 +1,4 @@
-package io.cacheguard.spring.cache;
+package io.cacheguard.spring.async;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
@@ -8,7 +8,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Does the writes of event loops, which must not wait for Redis, in their order. Later calls on this node wait for them instead. */
-final class BackgroundWrites {
+public final class BackgroundWrites {
     private static final Logger LOG = LoggerFactory.getLogger(BackgroundWrites.class);
     private static final int MAX_WAITING = 100_000;
     private static final ScopedValue<Boolean> INSIDE = ScopedValue.newInstance();
@@ -17,7 +17,7 @@ final class BackgroundWrites {
     private volatile CompletableFuture<?> last = completedFuture(null);
 
     /** Runs the write on this thread, unless that is an event loop which Spring's own writer would not have held up either. */
-    void run(boolean springWouldWait, Runnable write) {
+    public void run(boolean springWouldWait, Runnable write) {
         if (springWouldWait || !CallerThread.isEventLoop() || waiting.get() >= MAX_WAITING) {
             await();
             write.run();
@@ -26,7 +26,7 @@ final class BackgroundWrites {
         }
     }
 
-    synchronized void submit(Runnable write) {
+    public synchronized void submit(Runnable write) {
         waiting.incrementAndGet();
         last = last.thenRunAsync(() -> ScopedValue.where(INSIDE, true).run(write), CallerThread.NOBODYS)
                 .handle((_, failure) -> {
@@ -38,7 +38,7 @@ final class BackgroundWrites {
     }
 
     /** Waits for the writes that were handed over before now. */
-    void await() {
+    public void await() {
         CompletableFuture<?> earlier = last;
         if (!earlier.isDone() && !INSIDE.isBound()) {
             earlier.join();

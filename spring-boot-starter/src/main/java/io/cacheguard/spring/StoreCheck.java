@@ -1,5 +1,6 @@
-package io.cacheguard.spring.cache;
+package io.cacheguard.spring;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.cacheguard.application.CacheGuards;
@@ -16,17 +17,17 @@ import org.springframework.data.redis.connection.RedisConnectionFactory;
 
 /**
  * Finds out whether Redis lets the guard work. One that answers the application and refuses the guard, as by its access rules, is no
- * outage: the caches stay Spring's until that changes.
+ * outage: the caches stay Spring's until that changes. It is public for the starter's own use only.
  */
-final class StoreCheck {
+public final class StoreCheck {
     private static final Logger LOG = LoggerFactory.getLogger(StoreCheck.class);
     private static final Duration FIRST_ANSWER_LIMIT = Duration.ofSeconds(3);
     private static final Duration CHECK_EVERY = Duration.ofSeconds(1);
 
-    final @Nullable SharedCaches engine;
+    private final @Nullable SharedCaches engine;
     private volatile String refusal = "";
 
-    StoreCheck(CacheGuards node, @Nullable RedisConnectionFactory applications) {
+    public StoreCheck(CacheGuards node, @Nullable RedisConnectionFactory applications) {
         this.engine = node.shared().orElse(null);
         if (engine == null) {
             refusal = "the application's own CacheStore cannot hold Spring's entries";
@@ -40,13 +41,13 @@ final class StoreCheck {
     }
 
     /** Returns why the caches are Spring's just now; empty if they are not. */
-    String refusal() {
+    public String refusal() {
         return refusal;
     }
 
-    @Nullable
-    SharedCaches engine() {
-        return refusal.isEmpty() ? engine : null;
+    /** Returns the node's shared caches, which it has unless its store is the application's own. */
+    public SharedCaches engine() {
+        return requireNonNull(engine);
     }
 
     private void keepChecking(

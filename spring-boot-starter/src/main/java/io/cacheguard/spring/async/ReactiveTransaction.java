@@ -1,4 +1,4 @@
-package io.cacheguard.spring.cache;
+package io.cacheguard.spring.async;
 
 import io.cacheguard.application.SharedCaller;
 import io.cacheguard.domain.transaction.Transaction;
@@ -15,7 +15,7 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /** One of Spring's reactive transactions, followed through the callbacks of a synchronization. */
-final class ReactiveTransaction implements Transaction, TransactionSynchronization, Ordered {
+public final class ReactiveTransaction implements Transaction, TransactionSynchronization, Ordered {
     private final boolean readOnly;
     private final Queue<Function<End, CompletionStage<?>>> actions = new ConcurrentLinkedQueue<>();
     private volatile boolean ended;
@@ -25,7 +25,7 @@ final class ReactiveTransaction implements Transaction, TransactionSynchronizati
     }
 
     /** Puts the caller in its subscriber's transaction, if there is one. */
-    static Mono<Void> join(SharedCaller caller, ReactiveStarts starts) {
+    public static Mono<Void> join(SharedCaller caller, ReactiveStarts starts) {
         return Mono.deferContextual(context -> context.hasKey(TransactionContext.class)
                         ? Mono.just(new TransactionSynchronizationManager(context.get(TransactionContext.class)))
                         : Mono.empty())

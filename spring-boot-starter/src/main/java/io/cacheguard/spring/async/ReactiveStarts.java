@@ -1,4 +1,4 @@
-package io.cacheguard.spring.cache;
+package io.cacheguard.spring.async;
 
 import io.cacheguard.domain.store.SharedStore;
 import io.cacheguard.domain.time.Ticker;
@@ -15,7 +15,7 @@ import org.springframework.transaction.TransactionExecutionListener;
  * Knows when the open reactive transactions began. Spring does not say which of them a subscriber is in, so each counts as being as
  * old as the oldest.
  */
-final class ReactiveStarts implements TransactionExecutionListener {
+public final class ReactiveStarts implements TransactionExecutionListener {
     private final Ticker ticker = Ticker.system();
     private final SequencedMap<TransactionExecution, Long> open = new LinkedHashMap<>();
 
