@@ -4,6 +4,8 @@
       <pattern>%d %level [%thread] %logger %msg%n%ex{1}</pattern>
     </encoder>
   </appender>
+  <!-- A test reads the table of caches. -->
+  <logger name="io.cacheguard.spring.cache.CacheBeans" level="INFO"/>
   <root level="WARN">
     <appender-ref ref="out"/>
   </root>

@@ -1,5 +1,7 @@
 package io.cacheguard.spring.cache;
 
+import io.cacheguard.spring.CacheVerdicts;
+import io.cacheguard.spring.CacheVerdict;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cacheguard.application.CacheGuards;
@@ -62,7 +64,7 @@ final class RepositoryTest {
                         HibernateJpaAutoConfiguration.class,
                         TransactionAutoConfiguration.class))
                 .run(context -> {
-                    assertThat(context.getBean(CacheGuards.class).caches()).hasSize(3);
+                    assertThat(context.getBean(CacheVerdicts.class).list()).hasSize(3).allMatch(CacheVerdict::guarded);
                     CachedNotes notes = context.getBean(CachedNotes.class);
                     notes.save(Note.of(1, "old"));
                     assertThat(texts(notes, "old")).containsOnly("old");

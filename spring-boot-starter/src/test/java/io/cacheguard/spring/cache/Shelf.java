@@ -46,6 +46,11 @@ class Shelf {
         return body.get();
     }
 
+    @Cacheable(key = "#key")
+    public Object findByAnyKey(Object key, Supplier<Object> body) {
+        return body.get();
+    }
+
     @Cacheable(keyGenerator = "firstArgument")
     public String findByGenerator(long id, Supplier<String> body) {
         return body.get();

@@ -36,11 +36,12 @@ final class Starter {
 
     private Starter() {}
 
+    /** The type is named, since Boot would prefer the JCache provider that Redisson brings to this class path. */
     static ApplicationContextRunner caching(ApplicationContextRunner application) {
         return application
                 .withConfiguration(
                         AutoConfigurations.of(CacheGuardCachingAutoConfiguration.class, CacheAutoConfiguration.class))
-                .withPropertyValues("cacheguard.backend-timeout=20s", "cacheguard.packages=io.cacheguard.spring");
+                .withPropertyValues("spring.cache.type=redis", "cacheguard.backend-timeout=20s", "cacheguard.packages=io.cacheguard.spring");
     }
 
     /** Boot makes its Redis manager, and the guard keeps the entries in this process. Nothing listens on the manager's port. */

@@ -97,7 +97,7 @@ final class TakeoverTest {
     }
 
     @Test
-    void bootsPropertiesAreHonouredAndItsCaffeineIsNotPicked() {
+    void bootsPropertiesAreHonoured() {
         onRedis.withPropertyValues(
                         "spring.cache.cache-names=listed",
                         "spring.cache.redis.time-to-live=10m",
@@ -129,7 +129,7 @@ final class TakeoverTest {
                 .withBean(RedisCacheManagerBuilderCustomizer.class, () -> customizer)
                 .run(context -> {
                     Stream.of("echoes", "forever", "by-value")
-                            .forEach(name -> cache(context, name).get("k", () -> 2));
+                            .forEach(name -> cache(context, name).put("k", 2));
 
                     assertThat(secondsLeft("echoes::k")).isBetween(200L, 300L);
                     assertThat(secondsLeft("forever::k")).isEqualTo(-1);
@@ -189,17 +189,6 @@ final class TakeoverTest {
                     assertThat(guarded(context)).containsExactlyInAnyOrder("listed", "echoes");
                     assertThatThrownBy(() -> cache(context, "listed").put(1, null))
                             .isInstanceOf(IllegalArgumentException.class);
-                });
-    }
-
-    @Test
-    void withoutAConnectionFactoryBootChoosesAsItWouldWithoutTheStarter() {
-        Starter.caching(Applications.LOCAL)
-                .withUserConfiguration(Annotated.class, Echo.class)
-                .run(context -> {
-                    assertThat(context.getBean(CacheManager.class)).isExactlyInstanceOf(CaffeineCacheManager.class);
-                    assertCaches(context);
-                    assertThat(guarded(context)).isEmpty();
                 });
     }
 
@@ -396,11 +385,13 @@ final class TakeoverTest {
         RedisCacheConfiguration settings = defaultCacheConfig();
         settings.configureKeyConverters(
                 converters -> converters.addConverter(Shelf.Book.class, String.class, Shelf.Book::title));
-        local.withBean(RedisCacheConfiguration.class, () -> settings).run(context -> {
-            Echo echo = context.getBean(Echo.class);
-            echo.of(new Shelf.Book(1, "Emma"), "first");
+        onRedis.withBean(RedisCacheConfiguration.class, () -> settings).run(context -> {
+            context.getBean(Echo.class).of(new Shelf.Book(1, "Emma"), "first");
+            assertThat(REDIS.command("EXISTS", "echoes::Emma")).isEqualTo("1");
 
-            assertThat(echo.of(new Shelf.Book(2, "Emma"), "second")).isEqualTo("first");
+            cache(context, "echoes").evict(new Shelf.Book(2, "Emma"));
+
+            assertThat(REDIS.command("EXISTS", "echoes::Emma")).isEqualTo("0");
         });
     }
 

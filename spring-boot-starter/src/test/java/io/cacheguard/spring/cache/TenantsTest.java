@@ -1,5 +1,6 @@
 package io.cacheguard.spring.cache;
 
+import java.util.stream.LongStream;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.springframework.data.redis.cache.RedisCacheConfiguration.defaultCacheConfig;
@@ -66,14 +67,9 @@ final class TenantsTest {
 
     @ParameterizedTest(name = "{0}, with a TaskDecorator: {1}")
     @CsvSource({
-        "KEY_PREFIX, true, 1",
-        "KEY_PREFIX, false, 2",
-        "KEY_SCOPE, true, 1",
-        "KEY_SCOPE, false, 1",
-        "CACHE_NAME, true, 1",
-        "CACHE_NAME, false, 2"
+        "KEY_PREFIX, true", "KEY_PREFIX, false", "KEY_SCOPE, true", "KEY_SCOPE, false", "CACHE_NAME, true", "CACHE_NAME, false"
     })
-    void asynchronousMethodsRunUnderTheirCallersTenant(Separation separation, boolean carried, int loadsPerKey) {
+    void asynchronousMethodsRunUnderTheirCallersTenant(Separation separation, boolean carried) {
         carrying(carried, application(separation)).run(context -> {
             Shelf shelf = context.getBean(Shelf.class);
 
@@ -89,22 +85,25 @@ final class TenantsTest {
                         .isEqualTo(tenant);
             }
 
-            assertThat(loadedFor).hasSize(4 * loadsPerKey);
+            assertThat(loadedFor).hasSize(4);
         });
     }
 
-    @ParameterizedTest
-    @EnumSource
-    void aMonoThatAnotherTenantSubscribesToIsCachedForNeither(Separation separation) {
-        carrying(true, application(separation)).run(context -> {
+    /** Which thread subscribes to the method's result is a race, so many keys are tried. */
+    @ParameterizedTest(name = "{0}, with a TaskDecorator: {1}")
+    @CsvSource({"KEY_PREFIX, true", "KEY_PREFIX, false", "KEY_SCOPE, true", "KEY_SCOPE, false", "CACHE_NAME, true", "CACHE_NAME, false"})
+    void aMonoThatAnotherTenantSubscribesToLeavesNeitherWithTheOthersValue(Separation separation, boolean carried) {
+        carrying(carried, application(separation)).run(context -> {
             Shelf shelf = context.getBean(Shelf.class);
-            Mono<String> acmes = as("acme", () -> shelf.findMono(1, () -> Mono.just("mixed")));
+            LongStream.range(0, 300).forEach(id -> {
+                Mono<String> acmes = as("acme", () -> shelf.findMono(id, () -> Mono.fromSupplier(this::load)));
 
-            as("zenith", acmes::block);
+                as("zenith", acmes::block);
 
-            for (String tenant : List.of("acme", "zenith")) {
-                assertThat(as(tenant, () -> shelf.find(1, this::load))).isEqualTo(tenant);
-            }
+                for (String tenant : List.of("acme", "zenith")) {
+                    assertThat(as(tenant, () -> shelf.find(id, this::load))).isEqualTo(tenant);
+                }
+            });
         });
     }
 

@@ -1,5 +1,8 @@
 package io.cacheguard.spring.cache;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.Map;
+import java.util.function.LongSupplier;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -142,6 +145,12 @@ final class TransactionalAnnotationsTest {
             return "receipt";
         }
 
+        @CacheEvict(key = "#result")
+        @Transactional
+        public long changeSome(LongSupplier body) {
+            return body.getAsLong();
+        }
+
         @CacheEvict(key = "#id")
         public void forget(long id, Runnable body) {
             body.run();
@@ -171,7 +180,8 @@ final class TransactionalAnnotationsTest {
         AnnotationConfigApplicationContext starting = new AnnotationConfigApplicationContext();
         TestPropertyValues.of(
                         "spring.application.name=" + order.getSimpleName(),
-                        "spring.data.redis.host=127.0.0.1",
+                        "spring.cache.type=redis",
+"spring.data.redis.host=127.0.0.1",
                         "spring.data.redis.port=" + REDIS.port(),
                         "spring.sql.init.schema-locations=classpath:io/cacheguard/adapters/jpa/outbox-h2.sql",
                         "cacheguard.backend-timeout=20s")
@@ -199,7 +209,7 @@ final class TransactionalAnnotationsTest {
     }
 
     @Test
-    void aTransactionalMethodsResultIsCachedAndItsHitBeginsNoTransaction() {
+    void aTransactionalMethodsResultIsCachedAndTheAdviceKeepsSpringsOrder() {
         long other = IDS.incrementAndGet();
         names.findReadOnly(id, this::row);
         names.findOrCreate(other, this::row);
@@ -207,7 +217,7 @@ final class TransactionalAnnotationsTest {
 
         assertThat(List.of(names.findReadOnly(id, () -> "missed"), names.findOrCreate(other, () -> "missed")))
                 .containsOnly("old");
-        assertThat(BEGUN).hasValue(order == TransactionsOutside.class ? 2 : 0);
+        assertThat(BEGUN).hasValue(order == CachingFirst.class ? 0 : 2);
     }
 
     @Test
@@ -241,6 +251,23 @@ final class TransactionalAnnotationsTest {
         });
 
         assertThat(rows).hasSize(3).allMatch(found -> found > 0);
+    }
+
+    @Test
+    void aWriteWhoseKeyComesFromTheResultHasItsOutboxRowInItsOwnTransactionToo() {
+        read();
+        await().until(() -> outboxRows() == 0);
+        List<byte[]> rows = new ArrayList<>();
+
+        names.changeSome(() -> {
+            rename("new");
+            beforeCommit(() -> rows.addAll(sql.queryForList("select key_texts from cacheguard_outbox", byte[].class)));
+            return id;
+        });
+
+        assertThat(rows).map(keys -> new String(keys, UTF_8)).singleElement().asString().contains("names::" + id);
+        assertThat(read()).isEqualTo("new");
+        await().until(() -> outboxRows() == 0);
     }
 
     @Test

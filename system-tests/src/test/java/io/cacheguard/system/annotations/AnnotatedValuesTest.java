@@ -134,8 +134,8 @@ final class AnnotatedValuesTest {
     private static final Person ANN = new Person("Ann", LocalDate.EPOCH);
 
     private final RedisServer redis = RedisServer.start();
-    private final Instance first = Instance.patient(Things.class, redis, "things", "done");
-    private final Instance second = Instance.patient(Things.class, redis, "things", "done");
+    private final Instance first = Instance.patient(Things.class, redis, "things");
+    private final Instance second = Instance.patient(Things.class, redis, "things");
     private final Things a = first.bean(Things.class);
     private final Things b = second.bean(Things.class);
     private final AtomicInteger loads = new AtomicInteger();
@@ -219,8 +219,8 @@ final class AnnotatedValuesTest {
                 }""";
         try (Deployment older = new Deployment(directory, source.formatted("long"));
                 Deployment newer = new Deployment(directory, source.formatted("double"));
-                Instance old = Instance.patient(older.type(), redis, "offers", "done");
-                Instance young = Instance.patient(newer.type(), redis, "offers", "done")) {
+                Instance old = Instance.patient(older.type(), redis, "offers");
+                Instance young = Instance.patient(newer.type(), redis, "offers")) {
             AtomicInteger price = new AtomicInteger();
             IntSupplier counted = () -> {
                 loads.incrementAndGet();
@@ -287,7 +287,7 @@ final class AnnotatedValuesTest {
 
     @Test
     void storedBytesThatNameAClassAreAMissAndInstantiateNothing() {
-        String entry = "cacheguard:things:{things:Long:%d}".formatted(id);
+        String entry = "things::" + id;
         a.anything(id, () -> new Tag("first"));
         Patience.soon().until(() -> redis.command("EXISTS", entry).equals("1"));
 
@@ -305,16 +305,19 @@ final class AnnotatedValuesTest {
     }
 
     @Test
-    void anotherApplicationSharesNeitherEntriesNorEvictions() {
-        try (Instance staging = Instance.patient(Things.class, redis, "things-staging", "done")) {
-            Things theirs = staging.bean(Things.class);
+    void anApplicationOfAnotherNameSharesEntriesAndEvictionsUnlessItHasItsOwnPrefix() {
+        try (Instance other = Instance.patient(Things.class, redis, "other");
+                Instance staging = Instance.patient(Things.class, redis, "things", "spring.cache.redis.key-prefix=staging:")) {
+            Things sharing = other.bean(Things.class);
+            Things apart = staging.bean(Things.class);
             a.anything(id, () -> "ours");
-            assertThat(b.anything(id, () -> "missed")).isEqualTo("ours");
+            assertThat(sharing.anything(id, () -> "missed")).isEqualTo("ours");
+            assertThat(apart.anything(id, () -> "theirs")).isEqualTo("theirs");
 
-            assertThat(theirs.anything(id, () -> "theirs")).isEqualTo("theirs");
             a.forget(id);
 
-            assertThat(theirs.anything(id, () -> "missed")).isEqualTo("theirs");
+            assertThat(sharing.anything(id, () -> "missed")).isEqualTo("missed");
+            assertThat(apart.anything(id, () -> "missed")).isEqualTo("theirs");
         }
     }
 

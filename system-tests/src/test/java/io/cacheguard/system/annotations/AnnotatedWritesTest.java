@@ -55,7 +55,7 @@ final class AnnotatedWritesTest {
     private final Items b = second.bean(Items.class);
     private final AtomicLong ids = new AtomicLong();
 
-    /** A transaction's load is cached only once its node trusts the roster, and no clear may have overlapped it. */
+    /** A transaction's load is cached only once its node trusts Redis, and no clear may have overlapped it. */
     @BeforeEach
     void awaitHealth() {
         for (Items node : List.of(a, b)) {
@@ -97,27 +97,22 @@ final class AnnotatedWritesTest {
     }
 
     @Test
-    void aRefreshThatWasPausedOverAWriteIsNotCached() {
+    void aReloadInTheGraceThatWasPausedOverAWriteIsNotCached() {
         long id = newItem();
+        a.briefName(id, identity());
+        Patience.soon().until(() -> redis.command("EXISTS", "brief::" + id).equals("0"));
         Pause pause = new Pause();
-        AtomicBoolean refreshing = new AtomicBoolean();
-        Thread test = Thread.currentThread();
-        Patience.soon().until(() -> {
-            a.briefName(
-                    id,
-                    row -> Thread.currentThread().equals(test) || refreshing.getAndSet(true) ? row : pause.with(row));
-            return refreshing.get();
-        });
+        Call<String> reload = Call.start(() -> a.briefName(id, pause::with));
+        pause.awaitReached();
+        assertThat(b.briefName(id, _ -> "missed")).isEqualTo("old");
 
         b.rename(id, "new");
         assertThat(a.briefName(id, identity())).isEqualTo("new");
         pause.end();
+        reload.result();
 
-        Patience.soon().during(Duration.ofMillis(200)).until(() -> {
-            assertThat(List.of(a.briefName(id, identity()), b.briefName(id, identity())))
-                    .containsOnly("new");
-            return true;
-        });
+        assertThat(List.of(a.briefName(id, identity()), b.briefName(id, identity())))
+                .containsOnly("new");
     }
 
     @Test
@@ -278,6 +273,22 @@ final class AnnotatedWritesTest {
             redis.thaw();
         }
         assertBothSettleOn(id, "new");
+    }
+
+    @ParameterizedTest(name = "in a transaction: {0}")
+    @ValueSource(booleans = {true, false})
+    void aWriterThatIsCutOffFromRedisReachesTheOthersThroughTheOutbox(boolean transactional) {
+        long id = cachedItem();
+        second.redisLink.refuse();
+
+        if (transactional) {
+            b.rename(id, "new");
+        } else {
+            b.save(id, "new", identity());
+        }
+
+        assertThat(List.of(name(a, id), name(b, id))).containsOnly("new");
+        awaitHit(a, id, "new");
     }
 
     @Test

@@ -34,7 +34,8 @@ final class Instance implements AutoCloseable {
                 .registerShutdownHook(false)
                 .run(Stream.concat(
                                 Stream.of(
-                                        "spring.data.jpa.repositories.enabled=false",
+                                        "spring.cache.type=redis",
+"spring.data.jpa.repositories.enabled=false",
                                         "spring.data.redis.host=127.0.0.1",
                                         "spring.data.redis.port=" + redisLink.port()),
                                 Stream.of(properties))
@@ -43,15 +44,13 @@ final class Instance implements AutoCloseable {
     }
 
     /** On a busy machine, a timeout would count as an outage and cost a load. */
-    static Instance patient(Class<?> service, RedisServer redis, String name, String rollout) {
+    static Instance patient(Class<?> service, RedisServer redis, String name, String... properties) {
         return new Instance(
                 WithoutDatabase.class,
                 service,
                 redis,
-                "spring.application.name=" + name,
-                "spring.cache.type=redis",
-                "cacheguard.rollout=" + rollout,
-                "cacheguard.backend-timeout=20s");
+                Stream.concat(Stream.of("spring.application.name=" + name, "cacheguard.backend-timeout=20s"), Stream.of(properties))
+                        .toArray(String[]::new));
     }
 
     <T> T bean(Class<T> type) {
