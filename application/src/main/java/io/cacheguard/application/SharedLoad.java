@@ -131,7 +131,8 @@ public final class SharedLoad implements AutoCloseable {
         }
         OverloadedException shed =
                 verdict.exceptionally(_ -> Optional.empty()).join().orElse(null);
-        if (shed != null && (always || !lenient)) {
+        // One call that timed out, as in a pause of this JVM, is no outage and no reason to refuse a load.
+        if (shed != null && (always || (!lenient && node.coherence.storeAway()))) {
             node.events.publish(new CacheEvent.Shed(cache.name(), 1));
             throw shed;
         }

@@ -125,9 +125,13 @@ final class SharedWrites implements Subscription {
             for (SharedChange change : changes) {
                 change.target().cache().dropCopies(change);
                 undelivered.add(
-                        change instanceof Put put && put.times() == null
-                                ? new Put(put.target(), put.bytes(), put.ttl(), put.early(), now)
-                                : change);
+                        switch (change) {
+                            case Put put
+                            when put.times() == null -> new Put(put.target(), put.bytes(), put.ttl(), put.early(), now);
+                            // The store may be one that refuses to list all keys at once.
+                            case Clear clear -> new Clear(clear.target(), SharedDelivery.SCAN_BATCH, clear.repeated());
+                            default -> change;
+                        });
             }
             none = false;
         }
