@@ -63,7 +63,9 @@ final class ConfiguredCaches {
 
     boolean isEnabled(String cache) {
         Section effective = sectionOf(Scope.CACHE, cache).over(defaults);
-        return !Boolean.FALSE.equals(effective.bind(CacheSettings.class).enabled());
+        // Binding is slow, and an application may have a cache for each of its tenants.
+        return !effective.properties().containsKey("enabled")
+                || !Boolean.FALSE.equals(effective.bind(CacheSettings.class).enabled());
     }
 
     boolean hasOwnSettings(String cache) {

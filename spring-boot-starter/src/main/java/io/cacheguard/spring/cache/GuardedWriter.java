@@ -63,7 +63,7 @@ final class GuardedWriter implements RedisCacheWriter {
         RedisCacheConfiguration own = cache.getCacheConfiguration();
         SerializationPair<String> keys = own.getKeySerializationPair();
         FallbackValues values = new FallbackValues(own.getValueSerializationPair(), caches.compact);
-        RedisCacheConfiguration guarded = own.withConversionService(FallbackKeys.of(cache))
+        RedisCacheConfiguration guarded = own.withConversionService(FallbackKeys.of(cache, () -> guard() != null))
                 .serializeKeysWith(SerializationPair.just(
                         keys.getReader(),
                         text -> viaView(requireNonNull(text), keys::write, (view, it) -> view.keyBytes(it, keys))))
@@ -71,7 +71,7 @@ final class GuardedWriter implements RedisCacheWriter {
                         bytes -> viaView(bytes, values::read, (view, it) -> view.read(it, values)),
                         value -> viaView(
                                 requireNonNull(value),
-                                it -> values.write(it, null),
+                                it -> guard() == null ? values.own().write(it) : values.write(it, null),
                                 (view, it) -> view.write(it, values))));
         return own.usePrefix()
                 ? guarded.computePrefixWith(

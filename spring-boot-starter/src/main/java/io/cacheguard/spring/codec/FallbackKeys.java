@@ -1,6 +1,7 @@
 package io.cacheguard.spring.codec;
 
 import java.lang.reflect.Proxy;
+import java.util.function.BooleanSupplier;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.core.convert.ConversionFailedException;
 import org.springframework.core.convert.ConversionService;
@@ -26,8 +27,8 @@ public final class FallbackKeys extends RedisCache {
         super(cache.getName(), cache.getNativeCache(), cache.getCacheConfiguration());
     }
 
-    /** Returns a service that converts every key to a string, and is otherwise the cache's present one. */
-    public static ConversionService of(RedisCache cache) {
+    /** Returns a service that converts every key to a string while it is wanted, and is otherwise the cache's present one. */
+    public static ConversionService of(RedisCache cache, BooleanSupplier wanted) {
         FallbackKeys keys = new FallbackKeys(cache);
         ConversionService own = keys.getConversionService();
         Class<?> type =
@@ -36,11 +37,13 @@ public final class FallbackKeys extends RedisCache {
                 type.getClassLoader(), new Class<?>[] {type}, (_, method, arguments) -> {
                     if (method.getName().equals("canConvert")
                             && arguments[1] instanceof TypeDescriptor to
-                            && to.getType() == String.class) {
+                            && to.getType() == String.class
+                            && wanted.getAsBoolean()) {
                         return true;
                     } else if (method.getName().equals("convert")
                             && arguments[0] != null
-                            && arguments[1] == String.class) {
+                            && arguments[1] == String.class
+                            && wanted.getAsBoolean()) {
                         return keys.print(arguments[0]);
                     }
                     return AopUtils.invokeJoinpointUsingReflection(

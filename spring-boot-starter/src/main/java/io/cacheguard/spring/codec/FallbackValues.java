@@ -35,7 +35,7 @@ public record FallbackValues(SerializationPair<Object> own, Supplier<CompactSeri
     public ByteBuffer write(Object value, @Nullable Type declared) {
         try {
             return own.write(value);
-        } catch (SerializationException failure) {
+        } catch (SerializationException | IllegalStateException failure) {
             if (!isJava()) {
                 throw failure;
             }

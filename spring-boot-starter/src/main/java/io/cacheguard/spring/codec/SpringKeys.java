@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.regex.Pattern;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.ObjectUtils;
@@ -24,6 +25,8 @@ public final class SpringKeys {
             return declares(type, "toString") && !declares(type, "hashCode");
         }
     };
+
+    private static final Pattern ARRAY_IDENTITY = Pattern.compile("\\[([ZBCSIJFD]|L[\\w.$]+;)@\\p{XDigit}{1,8}");
 
     static final KeyCodec<Object> STRUCTURE = TextKeys.ofArguments(SpringKeys::asTuple);
 
@@ -67,7 +70,10 @@ public final class SpringKeys {
                         return asTuple(part);
                     })
                     .encode(key);
-            String rest = identities.stream().reduce(text, (left, identity) -> left.replace(identity, ""));
+            String rest = identities.stream()
+                    .reduce(
+                            ARRAY_IDENTITY.matcher(text).replaceAll(""),
+                            (left, identity) -> left.replace(identity, ""));
             return rest.equals(text) ? text : rest + ' ' + structure;
         } catch (RuntimeException _) {
             return text;
