@@ -53,6 +53,7 @@ final class ColdLoads implements Workload {
         long end = awaitStored(run, looks);
         // Removing them keeps Redis the same size for every round.
         long stored = looks.stream().mapToLong(run.redis::del).sum();
+        removeWhatIsBeside(run, fleet);
         if (stored < newestFirst.size()) {
             System.err.printf(
                     "%s has stored only %d of %d, and only those count%n",
@@ -60,6 +61,12 @@ final class ColdLoads implements Workload {
         }
         return Rate.of(
                 new Crowd.Span(calls.start(), end, stored).perSecond() / batch, (double) loads / calls.operations());
+    }
+
+    /** The guard keeps a header and some state beside each entry of an annotated cache, in keys that end with the entry's. */
+    private static void removeWhatIsBeside(Run run, Fleet fleet) {
+        List<String> beside = run.redis.keys("cacheguard:{????}?:" + fleet.node(0).redisKey("*"));
+        Lists.partition(beside, KEYS_PER_LOOK).forEach(keys -> run.redis.del(keys.toArray(String[]::new)));
     }
 
     private int load(Fleet fleet, int caller) throws InterruptedException {

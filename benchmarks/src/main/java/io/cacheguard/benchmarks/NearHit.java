@@ -69,10 +69,10 @@ record NearHit(
     }
 
     static NearHit annotated() {
-        Contender immutable = Contender.CACHEGUARD_ANNOTATED_DEFAULT;
+        Contender immutable = Contender.CACHEGUARD_ANNOTATED_NEAR;
         Contender mutable = Contender.CACHEGUARD_ANNOTATED_MUTABLE;
         return new NearHit(
-                "Near hit through `@Cacheable`",
+                "Near hit through `@Cacheable`, with `near-size` set",
                 List.of(immutable, mutable, Contender.SPRING_ANNOTATED_CAFFEINE, Contender.SPRING_ANNOTATED_REDIS),
                 List.of(1),
                 (work, table) -> table.ratioTo(Contender.SPRING_ANNOTATED_CAFFEINE, "Caffeine", Result::median)
@@ -140,7 +140,8 @@ record NearHit(
                 Report.format("""
         %,d keys, chosen by Zipf's law, with values of %d bytes. The median of %d JMH rounds of %d ms, after %d to
         warm up, in a new JVM for each contender. Higher is better. Values are immutable and shared between
-        callers, except in the line for a mutable one. Redisson's and Caffeine's copies never expire.""", plan.keys(), plan.valueBytes(), plan.rounds(), plan.roundMillis(), plan.warmUp()),
+        callers, except in the line for a mutable one. Redisson's and Caffeine's copies never expire.
+        CacheGuard's copies behind `@Cacheable` are read from Redis again each second, which is part of the time.""", plan.keys(), plan.valueBytes(), plan.rounds(), plan.roundMillis(), plan.warmUp()),
                 table);
     }
 }

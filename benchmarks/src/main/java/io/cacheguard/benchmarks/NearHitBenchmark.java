@@ -68,8 +68,8 @@ public class NearHitBenchmark {
         fleet = new Fleet(contender, 1, new Scene(redisPort, id -> shops.get(Math.toIntExact(id))));
         node = fleet.node(0);
         node.preload(fleet.keys(shops));
-        // It has no memory of its own, and stands for what a near hit replaces.
-        if (contender == Contender.SPRING_ANNOTATED_REDIS) {
+        // Spring's Redis cache has no copies, and those of the guard's annotated caches last a second. Neither ever stops asking Redis.
+        if (NearHit.annotated().contenders().contains(contender) && contender != Contender.SPRING_ANNOTATED_CAFFEINE) {
             fleet.readAll(shops);
         } else {
             fleet.bringNear(shops);

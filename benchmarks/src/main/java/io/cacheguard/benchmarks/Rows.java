@@ -75,15 +75,15 @@ final class Rows {
             .put(
                     "cacheable-redis",
                     new Race(
-                            "Redis hit through `@Cacheable`",
-                            List.of(Contender.CACHEGUARD_ANNOTATED_REMOTE, Contender.SPRING_ANNOTATED_REDIS),
+                            "Redis hit through `@Cacheable`, with defaults",
+                            List.of(Contender.CACHEGUARD_ANNOTATED_DEFAULT, Contender.SPRING_ANNOTATED_REDIS),
                             Rows::hits,
                             6,
                             threads(MANY)))
             .put(
                     "cacheable-cold",
                     new Race(
-                            "Cold loads through `@Cacheable`",
+                            "Cold loads through `@Cacheable`, with defaults",
                             List.of(Contender.CACHEGUARD_ANNOTATED_DEFAULT, Contender.SPRING_ANNOTATED_REDIS),
                             Rows::coldLoads,
                             6,

@@ -20,7 +20,7 @@ final class ColdLoadsTest {
     private static final Run RUN = new Run(Options.parse(), new Report(System.out));
 
     @ParameterizedTest
-    @CsvSource({"CACHEGUARD_DEFAULT, 1", "RECIPE, 100"})
+    @CsvSource({"CACHEGUARD_DEFAULT, 1", "RECIPE, 100", "CACHEGUARD_ANNOTATED_DEFAULT, 100", "SPRING_ANNOTATED_REDIS, 100"})
     void aRoundFindsItsEntriesInRedisRemovesThemAndCountsTheOriginsCalls(Contender contender, double originCalls) {
         ColdLoads batches = new ColdLoads(100, 200);
         try (Fleet fleet = new Fleet(contender, 1, RUN.scene(id -> Shop.of(id, 200)));
@@ -30,7 +30,7 @@ final class ColdLoadsTest {
                     await().until(() -> batches.round(RUN, fleet, caller, Duration.ZERO), round -> round.median() > 0);
 
             assertThat(rate.originCalls()).isEqualTo(originCalls);
-            assertThat(RUN.redis.keys(fleet.node(0).redisKey("[0-9]*"))).isEmpty();
+            assertThat(RUN.redis.keys("*" + fleet.node(0).redisKey("[0-9]*"))).isEmpty();
         }
     }
 

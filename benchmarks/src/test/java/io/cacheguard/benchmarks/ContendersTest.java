@@ -1,5 +1,8 @@
 package io.cacheguard.benchmarks;
 
+import com.google.common.collect.Sets;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.awaitility.Awaitility.await;
@@ -19,7 +22,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 final class ContendersTest {
 
-    /** Those that need ZooKeeper or a Spring context, or cache as another does, are checked by their rows alone. */
+    /** Those that need ZooKeeper or a Spring context, or cache as another does, are checked apart or by their rows. */
     private static final String SLOW_OR_UNCACHED = ".*(ZOOKEEPER|CURATOR|ANNOTATED|GUARD_REDISSON|CONSTANT).*";
 
     @AutoClose
@@ -95,6 +98,54 @@ final class ContendersTest {
                 }
             });
         }
+    }
+
+    @Test
+    void annotatedContendersStoreTheSameBytesUnderKeysOfTheirOwn() throws Exception {
+        Shop shop = Shop.of(1, 200);
+        Scene scene = new Scene(REDIS.port(), _ -> shop);
+        try (Fleet springs = new Fleet(Contender.SPRING_ANNOTATED_REDIS, 1, scene);
+                Fleet guarded = new Fleet(Contender.CACHEGUARD_ANNOTATED_DEFAULT, 1, scene)) {
+            String json = storedBy(springs, shop);
+
+            assertThat(storedBy(guarded, shop)).startsWith("{").isEqualTo(json);
+            assertThat(guarded.takeLoads()).isPositive();
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "CACHEGUARD_ANNOTATED_DEFAULT, false, false",
+        "CACHEGUARD_ANNOTATED_NEAR, true, true",
+        "CACHEGUARD_ANNOTATED_MUTABLE, true, false"
+    })
+    void annotatedContendersHaveNearCopiesAsTheirTitlesSay(Contender contender, boolean near, boolean shared) throws Exception {
+        Shop shop = Shop.of(1, 200);
+        try (Fleet fleet = new Fleet(contender, 1, new Scene(REDIS.port(), _ -> shop))) {
+            Node node = fleet.node(0);
+            storedBy(fleet, shop);
+
+            await().untilAsserted(() -> {
+                Set<Shop> instances = Sets.newIdentityHashSet();
+                try (CommandCounter commands = new CommandCounter(REDIS.port())) {
+                    for (int i = 0; i < 20; i++) {
+                        instances.add(node.get(1L));
+                    }
+                    assertThat(commands.settled().sent()).matches(sent -> near ? sent == 0 : sent >= 20);
+                }
+                assertThat(instances).containsOnly(shop).hasSize(shared ? 1 : 20);
+            });
+        }
+    }
+
+    /** A node that is still connecting stores nothing, and Spring's default writer stores in the background. */
+    private static String storedBy(Fleet fleet, Shop shop) {
+        String key = fleet.node(0).redisKey(fleet.key(shop));
+        await().until(() -> {
+            fleet.read(0, shop);
+            return REDIS.command("EXISTS", key).equals("1");
+        });
+        return REDIS.command("GET", key);
     }
 
     private static long entries(Contender contender) {

@@ -90,13 +90,9 @@ final class CacheGuardNode<V> implements Node {
         return new CacheGuardNode<>(setup, true, Form.IMMUTABLE, lock);
     }
 
-    static String redisKey(String namespace, String cache, Object key) {
-        return "cacheguard:" + namespace + ":{" + cache + ':' + key + '}';
-    }
-
     @Override
     public String redisKey(Object key) {
-        return redisKey(NAMESPACE, shops.name(), key);
+        return "cacheguard:" + NAMESPACE + ":{" + shops.name() + ':' + key + '}';
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.cacheguard.benchmarks.contender;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import static java.util.Objects.requireNonNull;
 
 import org.jspecify.annotations.Nullable;
@@ -7,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 /** A shop behind a field that can be changed, so that every caller must get a copy of its own. */
 final class MutableShop {
 
+    @JsonProperty
     private @Nullable Shop shop;
 
     static MutableShop of(Shop shop) {

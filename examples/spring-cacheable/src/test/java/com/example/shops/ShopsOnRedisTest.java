@@ -1,7 +1,6 @@
 package com.example.shops;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import io.cacheguard.testkit.server.RedisServer;
 import java.util.Collections;
@@ -50,8 +49,7 @@ final class ShopsOnRedisTest {
 
         assertThat(answers).extracting(Future::get).containsOnly(Optional.of(new Shop(42, "Tea house")));
         assertThat(table.queries() - before).isEqualTo(1);
-        await().untilAsserted(() -> assertThat(REDIS.command("EXISTS", "cacheguard:shops:{shops:Long:42}"))
-                .isEqualTo("1"));
+        assertThat(REDIS.command("EXISTS", "shops::42")).isEqualTo("1");
     }
 
     @Test

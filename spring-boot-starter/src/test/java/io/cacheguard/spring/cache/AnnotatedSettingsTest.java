@@ -54,12 +54,15 @@ final class AnnotatedSettingsTest {
     @ParameterizedTest(name = "defaults {0}, Spring {1}, own {2}")
     @CsvSource({"1m, '', '', 1", "1m, 2m, '', 2", "3m, 2m, '', 2", "1m, 2m, 3m, 3", "3m, 2m, 1m, 1"})
     void aCachesOwnTtlWinsOverSpringsAndThatOverTheDefault(String defaults, String springs, String own, int minutes) {
-        run(local.withPropertyValues("cacheguard.defaults.ttl=" + defaults, SPRINGS_TTL + springs, BOOKS + "ttl=" + own), () -> {
-            find(1);
-            shelf.save(2, () -> "put");
+        run(
+                local.withPropertyValues(
+                        "cacheguard.defaults.ttl=" + defaults, SPRINGS_TTL + springs, BOOKS + "ttl=" + own),
+                () -> {
+                    find(1);
+                    shelf.save(2, () -> "put");
 
-            assertExpireAfter(ofMinutes(minutes), 1, 2);
-        });
+                    assertExpireAfter(ofMinutes(minutes), 1, 2);
+                });
     }
 
     @Test
@@ -134,7 +137,8 @@ final class AnnotatedSettingsTest {
     @Test
     void withoutAnOriginLimitAnyNumberOfLoadsRunAtOnce() {
         run(local, () -> {
-            List<HeldLoad> running = LongStream.range(0, 40).mapToObj(HeldLoad::new).toList();
+            List<HeldLoad> running =
+                    LongStream.range(0, 40).mapToObj(HeldLoad::new).toList();
 
             assertThat(running).extracting(HeldLoad::finish).containsOnly("held");
         });
@@ -142,15 +146,17 @@ final class AnnotatedSettingsTest {
 
     @Test
     void anOriginLimitShedsLoadsButNoHits() {
-        run(local.withPropertyValues(BOOKS + "origin-limit.concurrent-loads=1", BOOKS + "origin-limit.max-wait=0s"), () -> {
-            find(1);
-            try (HeldLoad _ = new HeldLoad(2)) {
-                assertThatThrownBy(() -> find(3)).isInstanceOf(OverloadedException.class);
-                assertThat(find(1)).isEqualTo("load 1");
-            }
+        run(
+                local.withPropertyValues(BOOKS + "origin-limit.concurrent-loads=1", BOOKS + "origin-limit.max-wait=0s"),
+                () -> {
+                    find(1);
+                    try (HeldLoad _ = new HeldLoad(2)) {
+                        assertThatThrownBy(() -> find(3)).isInstanceOf(OverloadedException.class);
+                        assertThat(find(1)).isEqualTo("load 1");
+                    }
 
-            assertThat(find(3)).isEqualTo("load 2");
-        });
+                    assertThat(find(3)).isEqualTo("load 2");
+                });
     }
 
     @ParameterizedTest
@@ -172,7 +178,9 @@ final class AnnotatedSettingsTest {
         run(local.withPropertyValues(SPRINGS_TTL + "10s", BOOKS + "grace=5s"), () -> {
             find(1);
             clock.advance(ofSeconds(14));
-            assertThat(books.get(1L)).as("what a reader without the starter finds").isNull();
+            assertThat(books.get(1L))
+                    .as("what a reader without the starter finds")
+                    .isNull();
 
             try (HeldLoad reload = new HeldLoad(1)) {
                 assertThat(find(1)).isEqualTo("load 1");
@@ -207,8 +215,8 @@ final class AnnotatedSettingsTest {
         run(local.withPropertyValues(SPRINGS_TTL + "10s", BOOKS + "stale-if-error=1m"), () -> {
             IOException failure = new IOException();
             find(1);
- find(2);
- find(3);
+            find(2);
+            find(3);
             clock.advance(ofSeconds(69));
             books.evict(2L);
 
@@ -255,9 +263,11 @@ final class AnnotatedSettingsTest {
                     .toList();
 
             assertThat(reads).containsOnly(new Book(1, "load 1"));
-            assertThat(reads.get(2)).satisfies(shared
-                    ? book -> assertThat(book).isSameAs(reads.get(3))
-                    : book -> assertThat(book).isNotSameAs(reads.get(3)));
+            assertThat(reads.get(2))
+                    .satisfies(
+                            shared
+                                    ? book -> assertThat(book).isSameAs(reads.get(3))
+                                    : book -> assertThat(book).isNotSameAs(reads.get(3)));
         });
     }
 
@@ -362,7 +372,9 @@ final class AnnotatedSettingsTest {
     }
 
     private long cachedAmong(long first, long last) {
-        return LongStream.rangeClosed(first, last).filter(id -> books.get(id) != null).count();
+        return LongStream.rangeClosed(first, last)
+                .filter(id -> books.get(id) != null)
+                .count();
     }
 
     private void assertExpireAfter(Duration ttl, long... ids) {

@@ -11,9 +11,7 @@ import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
 import org.springframework.boot.cache.autoconfigure.CacheAutoConfiguration;
@@ -37,7 +35,7 @@ final class GuardedAnnotationsTest extends AnnotationsContract {
     void addCacheManager(AnnotationConfigApplicationContext context) {
         TestPropertyValues.of(
                         "cacheguard.store=local",
-"spring.cache.type=redis",
+                        "spring.cache.type=redis",
                         "spring.data.redis.host=127.0.0.1",
                         "spring.data.redis.port=" + Ports.free(),
                         "cacheguard.packages=io.cacheguard.spring.cache",
@@ -74,8 +72,8 @@ final class GuardedAnnotationsTest extends AnnotationsContract {
 
     @Test
     void aCallerThatCancelsLeavesTheLoadToTheOthers() {
-        CompletableFuture<String> first =
-                shelf.findMono(id, () -> Mono.fromFuture(counted(new CompletableFuture<>()))).toFuture();
+        CompletableFuture<String> first = shelf.findMono(id, () -> Mono.fromFuture(counted(new CompletableFuture<>())))
+                .toFuture();
         await().until(() -> loads.get() == 1);
         CompletableFuture<String> second =
                 shelf.findMono(id, () -> Mono.just("found")).toFuture();

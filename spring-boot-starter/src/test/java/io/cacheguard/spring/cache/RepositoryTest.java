@@ -1,10 +1,9 @@
 package io.cacheguard.spring.cache;
 
-import io.cacheguard.spring.CacheVerdicts;
-import io.cacheguard.spring.CacheVerdict;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.cacheguard.application.CacheGuards;
+import io.cacheguard.spring.CacheVerdict;
+import io.cacheguard.spring.CacheVerdicts;
 import io.cacheguard.spring.notes.Note;
 import java.util.List;
 import java.util.Optional;
@@ -64,7 +63,9 @@ final class RepositoryTest {
                         HibernateJpaAutoConfiguration.class,
                         TransactionAutoConfiguration.class))
                 .run(context -> {
-                    assertThat(context.getBean(CacheVerdicts.class).list()).hasSize(3).allMatch(CacheVerdict::guarded);
+                    assertThat(context.getBean(CacheVerdicts.class).list())
+                            .hasSize(3)
+                            .allMatch(CacheVerdict::guarded);
                     CachedNotes notes = context.getBean(CachedNotes.class);
                     notes.save(Note.of(1, "old"));
                     assertThat(texts(notes, "old")).containsOnly("old");

@@ -41,7 +41,10 @@ final class Starter {
         return application
                 .withConfiguration(
                         AutoConfigurations.of(CacheGuardCachingAutoConfiguration.class, CacheAutoConfiguration.class))
-                .withPropertyValues("spring.cache.type=redis", "cacheguard.backend-timeout=20s", "cacheguard.packages=io.cacheguard.spring");
+                .withPropertyValues(
+                        "spring.cache.type=redis",
+                        "cacheguard.backend-timeout=20s",
+                        "cacheguard.packages=io.cacheguard.spring");
     }
 
     /** Boot makes its Redis manager, and the guard keeps the entries in this process. Nothing listens on the manager's port. */

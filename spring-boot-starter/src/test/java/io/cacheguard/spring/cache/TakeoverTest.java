@@ -10,10 +10,8 @@ import static org.springframework.data.redis.cache.RedisCacheConfiguration.defau
 import static org.springframework.data.redis.cache.RedisCacheWriter.nonLockingRedisCacheWriter;
 
 import io.cacheguard.application.CacheGuards;
-import io.cacheguard.spring.Applications;
 import io.cacheguard.spring.CacheVerdict;
 import io.cacheguard.spring.CacheVerdicts;
-import io.cacheguard.spring.cache.Starter.Annotated;
 import io.cacheguard.spring.cache.Starter.Echo;
 import io.cacheguard.testkit.server.Ports;
 import io.cacheguard.testkit.server.RedisServer;

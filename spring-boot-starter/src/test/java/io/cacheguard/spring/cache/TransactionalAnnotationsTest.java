@@ -1,8 +1,6 @@
 package io.cacheguard.spring.cache;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.Map;
-import java.util.function.LongSupplier;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -16,6 +14,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
@@ -181,7 +180,7 @@ final class TransactionalAnnotationsTest {
         TestPropertyValues.of(
                         "spring.application.name=" + order.getSimpleName(),
                         "spring.cache.type=redis",
-"spring.data.redis.host=127.0.0.1",
+                        "spring.data.redis.host=127.0.0.1",
                         "spring.data.redis.port=" + REDIS.port(),
                         "spring.sql.init.schema-locations=classpath:io/cacheguard/adapters/jpa/outbox-h2.sql",
                         "cacheguard.backend-timeout=20s")
@@ -265,7 +264,11 @@ final class TransactionalAnnotationsTest {
             return id;
         });
 
-        assertThat(rows).map(keys -> new String(keys, UTF_8)).singleElement().asString().contains("names::" + id);
+        assertThat(rows)
+                .map(keys -> new String(keys, UTF_8))
+                .singleElement()
+                .asString()
+                .contains("names::" + id);
         assertThat(read()).isEqualTo("new");
         await().until(() -> outboxRows() == 0);
     }

@@ -18,7 +18,6 @@ import org.junit.jupiter.params.provider.NullSource;
 import org.springframework.cache.Cache;
 import org.springframework.data.domain.PageImpl;
 import org.springframework.data.domain.PageRequest;
-import org.springframework.data.redis.cache.RedisCache;
 import org.springframework.data.redis.cache.RedisCacheManager;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 import org.springframework.data.redis.core.RedisTemplate;
@@ -35,7 +34,8 @@ final class CompactSerializerTest {
     private final RedisSerializer<Object> reader = new CompactSerializer(Person.class.getPackageName());
 
     static Stream<Object> values() {
-        return Stream.of("", 1, 1L, ANN, List.of(ANN), Map.of(1L, ANN), new PageImpl<>(List.of(ANN), PageRequest.of(2, 1), 9));
+        return Stream.of(
+                "", 1, 1L, ANN, List.of(ANN), Map.of(1L, ANN), new PageImpl<>(List.of(ANN), PageRequest.of(2, 1), 9));
     }
 
     @ParameterizedTest

@@ -45,7 +45,8 @@ final class AnnotatedCacheEndpointTest {
             assertThat(inspect(key)).singleElement().satisfies(entry -> {
                 assertThat(entry.key()).isEqualTo("names::1");
                 assertThat(entry.value()).isEqualTo("Ann");
-                assertThat(entry.expiresInMillis()).isEqualTo(Duration.ofMinutes(6).toMillis());
+                assertThat(entry.expiresInMillis())
+                        .isEqualTo(Duration.ofMinutes(6).toMillis());
             });
         });
     }
