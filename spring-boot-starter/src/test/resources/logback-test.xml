@@ -5,7 +5,7 @@
     </encoder>
   </appender>
   <!-- A test reads the table of caches. -->
-  <logger name="io.cacheguard.spring.cache.CacheBeans" level="INFO"/>
+  <logger name="io.cacheguard.spring.CacheTable" level="INFO"/>
   <root level="WARN">
     <appender-ref ref="out"/>
   </root>

@@ -65,7 +65,8 @@ final class ColdLoads implements Workload {
 
     /** The guard keeps a header and some state beside each entry of an annotated cache, in keys that end with the entry's. */
     private static void removeWhatIsBeside(Run run, Fleet fleet) {
-        List<String> beside = run.redis.keys("cacheguard:{????}?:" + fleet.node(0).redisKey("*"));
+        List<String> beside =
+                run.redis.keys("cacheguard:{????}?:" + fleet.node(0).redisKey("*"));
         Lists.partition(beside, KEYS_PER_LOOK).forEach(keys -> run.redis.del(keys.toArray(String[]::new)));
     }
 

@@ -68,7 +68,8 @@ public class NearHitBenchmark {
         fleet = new Fleet(contender, 1, new Scene(redisPort, id -> shops.get(Math.toIntExact(id))));
         node = fleet.node(0);
         node.preload(fleet.keys(shops));
-        // Spring's Redis cache has no copies, and those of the guard's annotated caches last a second. Neither ever stops asking Redis.
+        // Spring's Redis cache has no copies, and those of the guard's annotated caches last a second. Neither ever
+        // stops asking Redis.
         if (NearHit.annotated().contenders().contains(contender) && contender != Contender.SPRING_ANNOTATED_CAFFEINE) {
             fleet.readAll(shops);
         } else {

@@ -20,7 +20,12 @@ final class ColdLoadsTest {
     private static final Run RUN = new Run(Options.parse(), new Report(System.out));
 
     @ParameterizedTest
-    @CsvSource({"CACHEGUARD_DEFAULT, 1", "RECIPE, 100", "CACHEGUARD_ANNOTATED_DEFAULT, 100", "SPRING_ANNOTATED_REDIS, 100"})
+    @CsvSource({
+        "CACHEGUARD_DEFAULT, 1",
+        "RECIPE, 100",
+        "CACHEGUARD_ANNOTATED_DEFAULT, 100",
+        "SPRING_ANNOTATED_REDIS, 100"
+    })
     void aRoundFindsItsEntriesInRedisRemovesThemAndCountsTheOriginsCalls(Contender contender, double originCalls) {
         ColdLoads batches = new ColdLoads(100, 200);
         try (Fleet fleet = new Fleet(contender, 1, RUN.scene(id -> Shop.of(id, 200)));

@@ -1,21 +1,21 @@
 package io.cacheguard.benchmarks;
 
-import com.google.common.collect.Sets;
-import java.util.Set;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.params.provider.EnumSource.Mode.MATCH_NONE;
 
+import com.google.common.collect.Sets;
 import io.cacheguard.benchmarks.contender.Contender;
 import io.cacheguard.benchmarks.contender.Node;
 import io.cacheguard.benchmarks.contender.Scene;
 import io.cacheguard.benchmarks.contender.Shop;
 import io.cacheguard.testkit.server.RedisServer;
 import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -119,7 +119,8 @@ final class ContendersTest {
         "CACHEGUARD_ANNOTATED_NEAR, true, true",
         "CACHEGUARD_ANNOTATED_MUTABLE, true, false"
     })
-    void annotatedContendersHaveNearCopiesAsTheirTitlesSay(Contender contender, boolean near, boolean shared) throws Exception {
+    void annotatedContendersHaveNearCopiesAsTheirTitlesSay(Contender contender, boolean near, boolean shared)
+            throws Exception {
         Shop shop = Shop.of(1, 200);
         try (Fleet fleet = new Fleet(contender, 1, new Scene(REDIS.port(), _ -> shop))) {
             Node node = fleet.node(0);

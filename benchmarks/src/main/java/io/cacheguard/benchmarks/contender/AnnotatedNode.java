@@ -35,7 +35,8 @@ final class AnnotatedNode implements Node {
             return manager -> manager.cacheDefaults(settings)
                     .withCacheConfiguration(
                             MUTABLE_CACHE,
-                            settings.serializeValuesWith(fromSerializer(new JacksonJsonRedisSerializer<>(MutableShop.class))));
+                            settings.serializeValuesWith(
+                                    fromSerializer(new JacksonJsonRedisSerializer<>(MutableShop.class))));
         }
     }
 
@@ -86,9 +87,12 @@ final class AnnotatedNode implements Node {
 
     /** Like {@link CaffeineNode}, it has a bound but no expiry. */
     static Node onCaffeine(Setup setup) {
-        return new AnnotatedNode(SpringApplications.withoutStarter(setup)
-                .properties(
-                        "spring.cache.type=caffeine", "spring.cache.caffeine.spec=maximumSize=" + setup.nearKeys()), false);
+        return new AnnotatedNode(
+                SpringApplications.withoutStarter(setup)
+                        .properties(
+                                "spring.cache.type=caffeine",
+                                "spring.cache.caffeine.spec=maximumSize=" + setup.nearKeys()),
+                false);
     }
 
     /** It decodes each hit, so every caller has a value of its own even of an immutable type. */
@@ -99,7 +103,8 @@ final class AnnotatedNode implements Node {
     /** The copies get as much room as those of a cache that is defined in code, and {@code near-ttl} keeps its default. */
     private static SpringApplicationBuilder withNearCopies(Setup setup) {
         long bytes = CachePolicy.DEFAULT.nearBytes() * setup.scene().room();
-        return SpringApplications.withStarter(setup).properties(ON_REDIS, "cacheguard.defaults.near-size=" + bytes + "B");
+        return SpringApplications.withStarter(setup)
+                .properties(ON_REDIS, "cacheguard.defaults.near-size=" + bytes + "B");
     }
 
     @Override

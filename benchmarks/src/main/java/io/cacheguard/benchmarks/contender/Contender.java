@@ -12,7 +12,8 @@ public enum Contender {
     CACHEGUARD_ZOOKEEPER("CacheGuard, ZooKeeper lock", CacheGuardNode::onZooKeeper),
     CACHEGUARD_ANNOTATED_DEFAULT("CacheGuard, `@Cacheable`, defaults (no near copies)", AnnotatedNode::guarded),
     CACHEGUARD_ANNOTATED_NEAR("CacheGuard, `@Cacheable`, `near-size` set", AnnotatedNode::guardedNear),
-    CACHEGUARD_ANNOTATED_MUTABLE("CacheGuard, `@Cacheable`, `near-size` set, mutable value", AnnotatedNode::guardedNearMutable),
+    CACHEGUARD_ANNOTATED_MUTABLE(
+            "CacheGuard, `@Cacheable`, `near-size` set, mutable value", AnnotatedNode::guardedNearMutable),
     RECIPE("The recipe on Lettuce", RecipeNode::new),
     SPRING_DEFAULT("Spring RedisCacheManager", SpringNode::withDefaultWriter),
     SPRING_LOCKING("Spring RedisCacheManager, locking writer", SpringNode::withLockingWriter),

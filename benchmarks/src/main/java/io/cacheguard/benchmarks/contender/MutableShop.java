@@ -1,8 +1,8 @@
 package io.cacheguard.benchmarks.contender;
 
-import com.fasterxml.jackson.annotation.JsonProperty;
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import org.jspecify.annotations.Nullable;
 
 /** A shop behind a field that can be changed, so that every caller must get a copy of its own. */

@@ -99,13 +99,7 @@ final class TenantsTest {
      * decorator, since Spring asks it only once, at the call.
      */
     @ParameterizedTest(name = "{0}, with a TaskDecorator: {1}")
-    @CsvSource({
-        "KEY_PREFIX, true",
-        "KEY_PREFIX, false",
-        "KEY_SCOPE, true",
-        "KEY_SCOPE, false",
-        "CACHE_NAME, true"
-    })
+    @CsvSource({"KEY_PREFIX, true", "KEY_PREFIX, false", "KEY_SCOPE, true", "KEY_SCOPE, false", "CACHE_NAME, true"})
     void aMonoThatAnotherTenantSubscribesToLeavesNeitherWithTheOthersValue(Separation separation, boolean carried) {
         carrying(carried, application(separation)).run(context -> {
             Shelf shelf = context.getBean(Shelf.class);

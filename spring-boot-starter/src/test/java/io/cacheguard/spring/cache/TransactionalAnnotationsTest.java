@@ -1,6 +1,6 @@
 package io.cacheguard.spring.cache;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.charset.StandardCharsets.UTF_16BE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -265,7 +265,7 @@ final class TransactionalAnnotationsTest {
         });
 
         assertThat(rows)
-                .map(keys -> new String(keys, UTF_8))
+                .map(keys -> new String(keys, UTF_16BE))
                 .singleElement()
                 .asString()
                 .contains("names::" + id);

@@ -307,7 +307,8 @@ final class AnnotatedValuesTest {
     @Test
     void anApplicationOfAnotherNameSharesEntriesAndEvictionsUnlessItHasItsOwnPrefix() {
         try (Instance other = Instance.patient(Things.class, redis, "other");
-                Instance staging = Instance.patient(Things.class, redis, "things", "spring.cache.redis.key-prefix=staging:")) {
+                Instance staging =
+                        Instance.patient(Things.class, redis, "things", "spring.cache.redis.key-prefix=staging:")) {
             Things sharing = other.bean(Things.class);
             Things apart = staging.bean(Things.class);
             a.anything(id, () -> "ours");

@@ -35,7 +35,7 @@ final class Instance implements AutoCloseable {
                 .run(Stream.concat(
                                 Stream.of(
                                         "spring.cache.type=redis",
-"spring.data.jpa.repositories.enabled=false",
+                                        "spring.data.jpa.repositories.enabled=false",
                                         "spring.data.redis.host=127.0.0.1",
                                         "spring.data.redis.port=" + redisLink.port()),
                                 Stream.of(properties))
@@ -49,7 +49,9 @@ final class Instance implements AutoCloseable {
                 WithoutDatabase.class,
                 service,
                 redis,
-                Stream.concat(Stream.of("spring.application.name=" + name, "cacheguard.backend-timeout=20s"), Stream.of(properties))
+                Stream.concat(
+                                Stream.of("spring.application.name=" + name, "cacheguard.backend-timeout=20s"),
+                                Stream.of(properties))
                         .toArray(String[]::new));
     }
 

@@ -55,7 +55,9 @@ final class UpgradeTest {
             CacheGuard<String, String> cache = former.bean(CacheGuards.class)
                     .define("former", String.class, String.class)
                     .build(_ -> Optional.of("old"));
-            Patience.soon().until(() -> cache.get("k").isPresent() && !redis.command("KEYS", "*{former:*").isEmpty());
+            Patience.soon()
+                    .until(() -> cache.get("k").isPresent()
+                            && !redis.command("KEYS", "*{former:*").isEmpty());
             redis.command("RENAME", redis.command("KEYS", "*{former:*"), formerKey);
         }
 
@@ -72,12 +74,14 @@ final class UpgradeTest {
                 Instance upgraded = start()) {
             List<Names> both = List.of(preparing.bean(Names.class), upgraded.bean(Names.class));
             for (Names writer : both) {
-                for (Runnable write : List.<Runnable>of(() -> writer.save(1, row()), () -> writer.forget(1), writer::forgetAll)) {
+                for (Runnable write :
+                        List.<Runnable>of(() -> writer.save(1, row()), () -> writer.forget(1), writer::forgetAll)) {
                     for (Names loader : both) {
                         redis.command("DEL", "names::1");
                         String before = loader.find(1, row());
                         awaitEntry(before);
-                        assertThat(both).allMatch(names -> names.find(1, "missed").equals(before));
+                        assertThat(both)
+                                .allMatch(names -> names.find(1, "missed").equals(before));
 
                         version++;
                         write.run();
@@ -113,6 +117,7 @@ final class UpgradeTest {
 
     /** Java's serialization ends a string with its text, and what comes before is not text. */
     private String entry() {
-        return redis.command("EVAL", "return (redis.call('GET', KEYS[1]) or ''):match('<version.*') or ''", "1", "names::1");
+        return redis.command(
+                "EVAL", "return (redis.call('GET', KEYS[1]) or ''):match('<version.*') or ''", "1", "names::1");
     }
 }
