@@ -28,6 +28,7 @@
     <module>adapters-zookeeper</module>
     <module>adapters-jpa</module>
     <module>spring-boot-starter</module>
+    <module>spring-tests</module>
     <module>bootstrap</module>
     <module>system-tests</module>
     <module>benchmarks</module>

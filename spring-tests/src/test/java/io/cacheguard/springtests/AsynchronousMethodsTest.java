@@ -1,0 +1,197 @@
+package io.cacheguard.springtests;
+
+import static io.cacheguard.springtests.Applications.ORDINARY;
+import static io.cacheguard.springtests.Expected.onSpring;
+import static io.cacheguard.springtests.Expected.withStarter;
+import static io.cacheguard.springtests.Threads.PATIENCE;
+import static io.cacheguard.springtests.Threads.elsewhere;
+import static io.cacheguard.springtests.Threads.giveTime;
+import static io.cacheguard.springtests.Threads.inBackground;
+import static io.cacheguard.springtests.Threads.resultOf;
+import static io.cacheguard.springtests.Threads.waitUntil;
+
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.springframework.cache.annotation.CacheEvict;
+import org.springframework.core.task.TaskDecorator;
+import org.springframework.security.authentication.TestingAuthenticationToken;
+import org.springframework.security.core.context.SecurityContextHolder;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
+
+class AsynchronousMethodsTest {
+
+    private static final InheritableThreadLocal<String> INHERITED = new InheritableThreadLocal<>();
+
+    @AutoClose
+    private static final Comparison TENANT_KEYS = Application.of(Carts.class).compared();
+
+    @AutoClose
+    private static final Comparison DECORATED =
+            Application.of(TenantDecorator.class).compared();
+
+    static class Carts {
+        private static final String KEY = "T(io.cacheguard.springtests.Tenant).current() + ':' + #id";
+
+        @CacheEvict(cacheNames = "carts", key = KEY)
+        public CompletableFuture<String> emptyLater(long id, CompletableFuture<String> work) {
+            return work;
+        }
+
+        @CacheEvict(cacheNames = "carts", key = KEY)
+        public Mono<String> empty(long id, CompletableFuture<String> work) {
+            return Mono.fromFuture(work);
+        }
+    }
+
+    static class TenantDecorator implements TaskDecorator {
+        @Override
+        public Runnable decorate(Runnable task) {
+            String tenant = Tenant.current();
+            return () -> Tenant.as(tenant, () -> {
+                task.run();
+                return null;
+            });
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"FUTURE", "FUTURE_SYNC", "MONO", "MONO_SYNC", "FLUX"})
+    void aMethodSeesItsCallersThreadLocalsAndSecurityContext(MethodStyle style) {
+        ORDINARY.check(withStarter(Difference.CALLERS_CONTEXT, "alice alice alice", "bob bob bob"), run -> {
+            for (String caller : List.of("alice", "bob")) {
+                long id = run.row("any").id();
+                run.see(() -> resultOf(as(caller, () -> call(run, style, id, AsynchronousMethodsTest::context))));
+            }
+        });
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"FUTURE", "MONO"})
+    void aMethodThatRunsAfterAnotherCallersFailureSeesItsOwnCallersContext(MethodStyle style) {
+        ORDINARY.check(withStarter(Difference.CALLERS_CONTEXT, "Refusal: bob", "alice alice alice"), run -> {
+            long id = run.row("any").id();
+            AtomicReference<CompletableFuture<String>> alice = new AtomicReference<>();
+            run.see(() -> Gate.during(
+                    gate -> as("bob", () -> run.first().shops().find(id, Refusal.body(() -> gate.pass("bob")))), () -> {
+                        alice.set(inBackground(() ->
+                                resultOf(as("alice", () -> call(run, style, id, AsynchronousMethodsTest::context)))));
+                        giveTime(alice.get());
+                    }));
+            run.see(() -> resultOf(alice.get()));
+        });
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"FUTURE", "MONO"})
+    void aMethodThatIsCalledOnAnEventLoopInheritsFromItsCaller(MethodStyle style) {
+        ORDINARY.check(withStarter(Difference.CALLERS_CONTEXT, "alice", "bob"), run -> {
+            for (String caller : List.of("alice", "bob")) {
+                long id = run.row("any").id();
+                run.see(() -> onEventLoop(() -> as(caller, () -> call(run, style, id, INHERITED::get))));
+            }
+        });
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"FUTURE", "MONO"})
+    void aTaskDecoratorCarriesThreadLocalsFromAnEventLoop(MethodStyle style) {
+        DECORATED.check(withStarter(Difference.CALLERS_CONTEXT, "alice", "bob"), run -> {
+            for (String caller : List.of("alice", "bob")) {
+                long id = run.row("any").id();
+                run.see(() -> onEventLoop(() -> as(caller, () -> call(run, style, id, Tenant::current))));
+            }
+        });
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"FUTURE", "MONO"})
+    void anEvictionsKeyHasTheCallersTenantWhoeverCompletesTheWork(MethodStyle style) {
+        TENANT_KEYS.check(onSpring("full", "miss").but(Difference.CALLERS_CONTEXT, "miss", "full"), run -> {
+            long id = run.row("any").id();
+            run.second().cache("carts").put("alice:" + id, "full");
+            run.second().cache("carts").put("bob:" + id, "full");
+            Carts carts = run.first().bean(Carts.class);
+            CompletableFuture<String> work = new CompletableFuture<>();
+            CompletableFuture<String> emptied = Tenant.as(
+                    "alice",
+                    () -> style == MethodStyle.FUTURE
+                            ? carts.emptyLater(id, work)
+                            : carts.empty(id, work).toFuture());
+            waitUntil(() -> work.getNumberOfDependents() > 0);
+            elsewhere(() -> Tenant.as("bob", () -> work.complete("done")));
+            resultOf(emptied);
+            run.see(() -> run.second().cached("carts", "alice:" + id));
+            run.see(() -> run.second().cached("carts", "bob:" + id));
+        });
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"FUTURE", "MONO"})
+    void anExceptionBeforeTheMethodReturnsIsNotWrapped(MethodStyle style) {
+        ORDINARY.check(
+                onSpring("ThrowableWrapper").but(Difference.UNWRAPPED_EXCEPTION, "Refusal: bad argument"), run -> {
+                    long id = run.row("any").id();
+                    run.see(() -> resultOf(call(run, style, id, Refusal.body("bad argument"))));
+                });
+    }
+
+    @Test
+    void aCancelledFluxIsNotCached() {
+        ORDINARY.check(onSpring(1, List.of(1, 2)).but(Difference.CANCELLED_FLUX, 1, "miss"), run -> {
+            long id = run.row("any").id();
+            CompletableFuture<Integer> rest = new CompletableFuture<>();
+            run.see(() -> run.first()
+                    .shops()
+                    .findFlux(id, () -> Flux.just(1).concatWith(Mono.fromFuture(rest, true)))
+                    .blockFirst(PATIENCE));
+            rest.complete(2);
+            if (!run.first().hasStarter()) {
+                waitUntil(() -> run.second().cache("shops").get(id) != null);
+            }
+            run.see(() -> run.second().cached("shops", id));
+        });
+    }
+
+    /** Calls an asynchronous method that computes its result before it returns. */
+    private static CompletableFuture<String> call(Run run, MethodStyle style, long key, Supplier<String> body) {
+        Shops shops = run.first().shops();
+        return switch (style) {
+            case FUTURE -> shops.findFuture(key, () -> CompletableFuture.completedFuture(body.get()));
+            case FUTURE_SYNC -> shops.findFutureSync(key, () -> CompletableFuture.completedFuture(body.get()));
+            case MONO -> shops.findMono(key, () -> Mono.just(body.get())).toFuture();
+            case MONO_SYNC ->
+                shops.findMonoSync(key, () -> Mono.just(body.get())).toFuture();
+            case FLUX ->
+                shops.findFlux(key, () -> Flux.just(body.get())).single().toFuture();
+            default -> throw new IllegalArgumentException(style.name());
+        };
+    }
+
+    private static String onEventLoop(Supplier<CompletableFuture<String>> call) {
+        return Mono.fromFuture(call).subscribeOn(Schedulers.parallel()).block(PATIENCE);
+    }
+
+    private static <T> T as(String caller, Supplier<T> work) {
+        INHERITED.set(caller);
+        SecurityContextHolder.getContext().setAuthentication(new TestingAuthenticationToken(caller, "unused"));
+        try {
+            return Tenant.as(caller, work);
+        } finally {
+            INHERITED.remove();
+            SecurityContextHolder.clearContext();
+        }
+    }
+
+    private static String context() {
+        var user = SecurityContextHolder.getContext().getAuthentication();
+        return Tenant.current() + " " + INHERITED.get() + " " + (user == null ? "nobody" : user.getName());
+    }
+}

@@ -1,0 +1,7 @@
+package io.cacheguard.springtests;
+
+/** How a transaction ends. */
+enum Ending {
+    COMMIT,
+    ROLLBACK
+}

@@ -1,0 +1,8 @@
+package io.cacheguard.springtests;
+
+class LettuceTest extends RedisClientContract {
+
+    LettuceTest() {
+        super(Application.of(), "LettuceConnectionFactory");
+    }
+}
