@@ -87,6 +87,15 @@ class KeysTest {
         }
     }
 
+    /** Has neither {@code toString} nor {@code hashCode}. */
+    static final class Anonymous {
+        final long id;
+
+        Anonymous(long id) {
+            this.id = id;
+        }
+    }
+
     /** Prints its array with an identity hash. */
     @SuppressWarnings("ArrayRecordComponent") // That is the mistake under test.
     record Ids(long[] values) {}
@@ -189,13 +198,21 @@ class KeysTest {
     }
 
     @Test
-    void aKeyThatPrintsAnIdentityHashIsCachedForAllNodes() {
-        ORDINARY.check(
-                onSpring("value", "value", 2).butOnBothNodes(Difference.UNPRINTABLE_KEY, "value", "value", 1), run -> {
-                    Row row = run.row("value");
-                    run.see(() -> run.first().shops().find(new Ids(new long[] {row.id()}), row::read));
-                    run.see(() -> run.second().shops().find(new Ids(new long[] {row.id()}), row::read));
-                    run.see(row::reads);
-                });
+    void aKeyWithAPartThatPrintsAnIdentityHashIsCachedForAllNodes() {
+        isCachedDespiteItsIdentityHash(id -> new SimpleKey("eu", new Anonymous(id)));
+    }
+
+    @Test
+    void aRecordThatPrintsItsArraysIdentityHashIsCachedForAllNodes() {
+        isCachedDespiteItsIdentityHash(id -> new Ids(new long[] {id}));
+    }
+
+    private static void isCachedDespiteItsIdentityHash(Function<Long, Object> newKey) {
+        ORDINARY.check(onSpring("value", "value", 2).butOnBothNodes(Difference.UNPRINTABLE_KEY, "value", "value", 1), run -> {
+            Row row = run.row("value");
+            run.see(() -> run.first().shops().find(newKey.apply(row.id()), row::read));
+            run.see(() -> run.second().shops().find(newKey.apply(row.id()), row::read));
+            run.see(row::reads);
+        });
     }
 }

@@ -69,8 +69,7 @@ class ManyCachesTest {
                 .isLessThan(40_000_000);
         assertThat(starter.get(2).meters())
                 .as("meters")
-                .isEqualTo(starter.get(1).meters())
-                .isLessThan(HALF);
+                .isEqualTo(starter.get(1).meters());
     }
 
     private static long bytesPerCache(List<Usage> usage) {

@@ -3,7 +3,7 @@ package io.cacheguard.springtests;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.time.LocalDate;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumSet;
@@ -44,7 +44,7 @@ class RandomSequencesTest {
             new SequencePlayer.Key("a}b{", "a}b{"),
             new SequencePlayer.Key(new UUID(1, 2), "00000000-0000-0001-0000-000000000002"),
             new SequencePlayer.Key(Ending.COMMIT, "COMMIT"),
-            new SequencePlayer.Key(LocalDate.of(2026, 3, 1), "2026-03-01"),
+            new SequencePlayer.Key(Instant.parse("2026-03-01T10:15:30Z"), "2026-03-01T10:15:30Z"),
             new SequencePlayer.Key(new SimpleKey("eu", 7), "SimpleKey [eu, 7]"),
             new SequencePlayer.Key(SimpleKey.EMPTY, "SimpleKey []"),
             new SequencePlayer.Key(List.of("eu", 7L), "eu,7"),

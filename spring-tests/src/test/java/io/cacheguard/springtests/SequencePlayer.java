@@ -1,10 +1,12 @@
 package io.cacheguard.springtests;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.Serializable;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Supplier;
 import org.springframework.cache.Cache;
@@ -36,7 +38,9 @@ final class SequencePlayer {
         StringRedisTemplate redis = run.first().redis();
         redis.delete(redis.keys("shops::*"));
         steps.forEach(this::play);
-        for (String key : new TreeSet<>(redis.keys("shops::*"))) {
+        Set<String> stored = new TreeSet<>(redis.keys("shops::*"));
+        assertThat(stored).isSubsetOf(keys.stream().map(key -> "shops::" + key.text()).toList());
+        for (String key : stored) {
             byte[] bytes = redis.execute((RedisCallback<byte[]>)
                     connection -> connection.stringCommands().get(key.getBytes(UTF_8)));
             run.see(() -> key + " holds " + HexFormat.of().formatHex(bytes));
@@ -73,7 +77,11 @@ final class SequencePlayer {
             throw new Refusal("failed");
         };
         return switch (call.action()) {
-            case READ -> style.find(node, id, () -> shop(row.read()));
+            case READ -> {
+                Object found = style.find(node, id, () -> shop(row.read()));
+                // Spring may serve a transaction what an inner one has rolled back, so the starter is held to the row.
+                yield call.comparesLoads() || node.hasStarter() ? found : shop(row.peek());
+            }
             case FAILING_READ -> style.find(node, id, Refusal.body(() -> "failed at " + row.read()));
             case GET -> node.cached("shops", id);
             case GET_WITH_LOADER -> cache.get(id, () -> style.stored(shop(row.read())));
@@ -110,7 +118,7 @@ final class SequencePlayer {
         Object found = node(step.node()).hasStarter()
                 ? style.find(node(1 - step.node()), key.object(), () -> expected)
                 : expected;
-        run.first().redis().delete("shops::" + key.text());
+        node(step.node()).cache("shops").evict(key.object());
         return "" + found;
     }
 

@@ -45,7 +45,7 @@ sealed interface Step {
     /**
      * Follows a transaction after which {@link Difference#REPEATED_EVICTION} or {@link Difference#TRANSACTIONAL_PUT} may leave
      * another entry than Spring does. If the transaction's node has the starter, a read must give what the database has. Then the
-     * entry is deleted, so that all set-ups go on alike.
+     * entry is evicted, so that all set-ups go on alike.
      */
     record Settle(int node, int key) implements Step {}
 }
