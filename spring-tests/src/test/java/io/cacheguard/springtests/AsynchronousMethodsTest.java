@@ -75,18 +75,33 @@ class AsynchronousMethodsTest {
 
     @ParameterizedTest
     @EnumSource(names = {"FUTURE", "MONO"})
-    void aMethodThatRunsAfterAnotherCallersFailureSeesItsOwnCallersContext(MethodStyle style) {
-        ORDINARY.check(withStarter(Difference.CALLERS_CONTEXT, "Refusal: bob", "alice alice alice"), run -> {
-            long id = run.row("any").id();
-            AtomicReference<CompletableFuture<String>> alice = new AtomicReference<>();
-            run.see(() -> Gate.during(
-                    gate -> as("bob", () -> run.first().shops().find(id, Refusal.body(() -> gate.pass("bob")))), () -> {
-                        alice.set(inBackground(() ->
-                                resultOf(as("alice", () -> call(run, style, id, AsynchronousMethodsTest::context)))));
-                        giveTime(alice.get());
-                    }));
-            run.see(() -> resultOf(alice.get()));
-        });
+    void aMethodThatRunsAfterAnotherCallersFailureInheritsFromItsOwnCallerAndHasNothingOfTheOthers(MethodStyle style) {
+        ORDINARY.check(
+                withStarter(Difference.CALLERS_CONTEXT, "Refusal: bob", "alice, and nothing of bob's"),
+                run -> callAfterBobsFailure(
+                        run,
+                        style,
+                        () -> INHERITED.get() + (context().contains("bob") ? ", and bob" : ", and nothing of bob's")));
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"FUTURE", "MONO"})
+    void aTaskDecoratorCarriesThreadLocalsAcrossAWaitForAnotherCaller(MethodStyle style) {
+        DECORATED.check(
+                withStarter(Difference.CALLERS_CONTEXT, "Refusal: bob", "alice"),
+                run -> callAfterBobsFailure(run, style, Tenant::current));
+    }
+
+    /** Lets Alice call while Bob's load of her key runs, and sees Bob's exception and then her result. */
+    private static void callAfterBobsFailure(Run run, MethodStyle style, Supplier<String> body) {
+        long id = run.row("any").id();
+        AtomicReference<CompletableFuture<String>> alice = new AtomicReference<>();
+        run.see(() -> Gate.during(
+                gate -> as("bob", () -> run.first().shops().find(id, Refusal.body(() -> gate.pass("bob")))), () -> {
+                    alice.set(inBackground(() -> resultOf(as("alice", () -> call(run, style, id, body)))));
+                    giveTime(alice.get());
+                }));
+        run.see(() -> resultOf(alice.get()));
     }
 
     @ParameterizedTest

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
+import org.springframework.cache.interceptor.SimpleKey;
 
 class KeysTest {
 
@@ -208,11 +209,12 @@ class KeysTest {
     }
 
     private static void isCachedDespiteItsIdentityHash(Function<Long, Object> newKey) {
-        ORDINARY.check(onSpring("value", "value", 2).butOnBothNodes(Difference.UNPRINTABLE_KEY, "value", "value", 1), run -> {
-            Row row = run.row("value");
-            run.see(() -> run.first().shops().find(newKey.apply(row.id()), row::read));
-            run.see(() -> run.second().shops().find(newKey.apply(row.id()), row::read));
-            run.see(row::reads);
-        });
+        ORDINARY.check(
+                onSpring("value", "value", 2).butOnBothNodes(Difference.UNPRINTABLE_KEY, "value", "value", 1), run -> {
+                    Row row = run.row("value");
+                    run.see(() -> run.first().shops().find(newKey.apply(row.id()), row::read));
+                    run.see(() -> run.second().shops().find(newKey.apply(row.id()), row::read));
+                    run.see(row::reads);
+                });
     }
 }

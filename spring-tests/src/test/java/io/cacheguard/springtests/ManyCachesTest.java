@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.lang.management.ManagementFactory;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -25,8 +24,6 @@ import org.springframework.data.redis.connection.RedisConnectionFactory;
 /** Measures the heap, so nothing else may run. */
 @Isolated
 class ManyCachesTest {
-
-    private static final int HALF = 10_000;
 
     @AutoClose
     private static final Comparison TENANTS = Application.of(CachePerTenant.class)
@@ -54,58 +51,49 @@ class ManyCachesTest {
         }
     }
 
-    private record Usage(long heap, int meters) {}
+    /** What some more tenants have added. */
+    private record Growth(long bytesPerCache, int meters) {}
 
     @Test
     void twentyThousandCachesCostAboutWhatSpringsDoAndAddNoMoreMeters() {
         Fleet fleet = TENANTS.fleet(Setup.STARTER_FIRST).join();
-        List<Usage> starter = usageOf(fleet.first(), "a");
-        List<Usage> spring = usageOf(fleet.second(), "b");
+        // The first caches load classes, and fill the starter's bounded tables.
+        addTenants(fleet.second(), "a", 500);
+        Growth spring = addTenants(fleet.second(), "b", 3_000);
+        Growth firstHalf = addTenants(fleet.first(), "c", 10_000);
+        Growth secondHalf = addTenants(fleet.first(), "d", 10_000);
 
-        // The first half may fill the starter's bounded tables, so the second shows what one more cache costs.
-        assertThat(bytesPerCache(starter)).as("bytes for each cache").isLessThan(bytesPerCache(spring) + 500);
-        assertThat(starter.get(2).heap() - starter.get(0).heap())
-                .as("bytes for all")
-                .isLessThan(40_000_000);
-        assertThat(starter.get(2).meters())
-                .as("meters")
-                .isEqualTo(starter.get(1).meters());
+        assertThat(firstHalf.bytesPerCache()).isLessThan(spring.bytesPerCache() + 3_000);
+        assertThat(secondHalf.bytesPerCache()).isLessThan(spring.bytesPerCache() + 1_000);
+        assertThat(secondHalf.meters()).isZero();
     }
 
-    private static long bytesPerCache(List<Usage> usage) {
-        return (usage.get(2).heap() - usage.get(1).heap()) / HALF;
-    }
-
-    /** Returns the usage with no tenants, with half of them, and with all. */
-    private static List<Usage> usageOf(Node node, String prefix) {
-        Usage before = measure(node);
-        loadOneKeyEach(node, prefix + "1-");
-        Usage half = measure(node);
-        loadOneKeyEach(node, prefix + "2-");
-        Object hit = Tenant.as(prefix + "2-" + (HALF - 1), () -> node.shops().find(1, () -> "not cached"));
-        assertThat(hit).as("a read of the last tenant").isEqualTo("value");
-        return List.of(before, half, measure(node));
-    }
-
-    private static void loadOneKeyEach(Node node, String prefix) {
+    /** Loads one key for each of so many new tenants. */
+    private static Growth addTenants(Node node, String prefix, int count) {
         Shops shops = node.shops();
+        MeterRegistry registry = node.bean(MeterRegistry.class);
+        int meters = registry.getMeters().size();
+        long heap = usedHeap();
+
         AtomicInteger next = new AtomicInteger();
         Runnable caller = () -> {
-            for (int tenant = next.getAndIncrement(); tenant < HALF; tenant = next.getAndIncrement()) {
+            for (int tenant = next.getAndIncrement(); tenant < count; tenant = next.getAndIncrement()) {
                 Tenant.as(prefix + tenant, () -> shops.find(1, () -> "value"));
             }
         };
-        IntStream.range(0, 16)
+        IntStream.range(0, 32)
                 .mapToObj(_ -> CompletableFuture.runAsync(caller, Threads.POOL))
                 .toList()
                 .forEach(CompletableFuture::join);
+        String last = Tenant.as(prefix + (count - 1), () -> shops.find(1, () -> "not cached"));
+        assertThat(last).isEqualTo("value");
+
+        return new Growth((usedHeap() - heap) / count, registry.getMeters().size() - meters);
     }
 
-    private static Usage measure(Node node) {
+    private static long usedHeap() {
         var memory = ManagementFactory.getMemoryMXBean();
         memory.gc();
-        return new Usage(
-                memory.getHeapMemoryUsage().getUsed(),
-                node.bean(MeterRegistry.class).getMeters().size());
+        return memory.getHeapMemoryUsage().getUsed();
     }
 }

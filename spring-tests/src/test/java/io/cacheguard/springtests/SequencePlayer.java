@@ -39,7 +39,8 @@ final class SequencePlayer {
         redis.delete(redis.keys("shops::*"));
         steps.forEach(this::play);
         Set<String> stored = new TreeSet<>(redis.keys("shops::*"));
-        assertThat(stored).isSubsetOf(keys.stream().map(key -> "shops::" + key.text()).toList());
+        assertThat(stored)
+                .isSubsetOf(keys.stream().map(key -> "shops::" + key.text()).toList());
         for (String key : stored) {
             byte[] bytes = redis.execute((RedisCallback<byte[]>)
                     connection -> connection.stringCommands().get(key.getBytes(UTF_8)));
