@@ -96,7 +96,7 @@ class EntitiesTest {
             database.sql("insert into owner (id, name) values (1, 'Ann')").update();
             database.sql("insert into pet (id, name, owner_id) values (11, 'Rex', 1)")
                     .update();
-            run.second().bean(Owners.class).find(1);
+            run.first().bean(Owners.class).find(1);
             database.sql("insert into pet (id, name, owner_id) values (12, 'Tom', 1)")
                     .update();
             database.sql("update owner set name = 'not cached' where id = 1").update();
