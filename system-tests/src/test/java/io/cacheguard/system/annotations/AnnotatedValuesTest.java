@@ -123,8 +123,8 @@ final class AnnotatedValuesTest {
         }
 
         @Cacheable
-        public UUID drawn(String first, String second) {
-            return UUID.randomUUID();
+        public List<String> pair(String first, String second) {
+            return Arrays.asList(first, second);
         }
 
         @CacheEvict
@@ -206,7 +206,7 @@ final class AnnotatedValuesTest {
     }
 
     @Test
-    void twoVersionsOfAClassKeepTheirOwnEntriesAndShareEvictions(@TempDir Path directory) throws Exception {
+    void twoVersionsOfAClassReplaceEachOthersEntryAndShareEvictions(@TempDir Path directory) throws Exception {
         String source = """
                 import java.util.function.*;
                 import org.springframework.cache.annotation.*;
@@ -231,6 +231,8 @@ final class AnnotatedValuesTest {
                 ((Runnable) writer).run();
                 for (int read = 0; read < 5; read++) {
                     assertThat(offer(old.bean(older.type()), counted)).hasToString("Offer[price=" + price + "]");
+                }
+                for (int read = 0; read < 5; read++) {
                     assertThat(offer(young.bean(newer.type()), counted)).hasToString("Offer[price=" + price + ".0]");
                 }
                 assertThat(loads).hasValue(2 * price.get());
@@ -276,13 +278,12 @@ final class AnnotatedValuesTest {
     }
 
     @Test
-    void argumentsWithDelimitersOrNullsHaveSeparateEntries() {
+    void argumentsThatSpringPrintsAlikeNeverGetEachOthersResult() {
         List<String> texts = Arrays.asList(null, "null", "", "a", "a,a", "a, a", "a\",\"a", "{a}");
-        Function<Things, List<UUID>> drawAll = things -> texts.stream()
-                .flatMap(left -> texts.stream().map(right -> things.drawn(left, right)))
-                .toList();
 
-        assertThat(drawAll.apply(a)).doesNotHaveDuplicates().isEqualTo(drawAll.apply(b));
+        for (Things things : List.of(a, b)) {
+            texts.forEach(left -> texts.forEach(right -> assertThat(things.pair(left, right)).containsExactly(left, right)));
+        }
     }
 
     @Test

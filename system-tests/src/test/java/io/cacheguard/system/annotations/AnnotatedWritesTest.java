@@ -1,5 +1,6 @@
 package io.cacheguard.system.annotations;
 
+import org.hibernate.Hibernate;
 import static com.google.common.util.concurrent.Uninterruptibles.sleepUninterruptibly;
 import static java.util.concurrent.Executors.callable;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
@@ -335,7 +336,7 @@ final class AnnotatedWritesTest {
     }
 
     @Test
-    void readsPublishNoInvalidation() {
+    void withoutNearCopiesNeitherReadsNorEvictionsAreAnnounced() {
         List<String> published = new CopyOnWriteArrayList<>();
         try (RedisClient client = RedisClient.create(RedisURI.create("127.0.0.1", redis.port()));
                 var subscriber = client.connectPubSub()) {
@@ -345,18 +346,17 @@ final class AnnotatedWritesTest {
                     published.add(message);
                 }
             });
-            subscriber.sync().psubscribe("*:announcements");
+            subscriber.sync().psubscribe("*:announcements", "*:holder:*");
 
             long id = cachedItem();
             a.nameInTransaction(newItem());
             long cold = newItem();
             a.writing(() -> name(a, cold));
             a.forget(id);
+            redis.command("PUBLISH", "test:announcements", "the test's own");
             subscriber.sync().ping(); // Its reply comes after whatever was published before.
 
-            assertThat(published)
-                    .as("announcements, with that of the one eviction")
-                    .hasSize(1);
+            assertThat(published).containsExactly("the test's own");
         }
     }
 
@@ -395,13 +395,17 @@ final class AnnotatedWritesTest {
     }
 
     @Test
-    void aHibernateProxyIsReturnedAndNotCached() {
+    void anInitializedHibernateProxyIsReturnedAndTheOtherGetsItsEntity() {
         long id = newItem();
 
-        a.reading(() -> assertThat(a.item(id, entities -> entities.getReference(Item.class, id)))
+        a.reading(() -> assertThat(a.item(id, entities -> {
+                    Item proxy = entities.getReference(Item.class, id);
+                    Hibernate.initialize(proxy);
+                    return proxy;
+                }))
                 .isNotExactlyInstanceOf(Item.class));
 
-        assertThat(b.item(id, entities -> null)).isNull();
+        assertThat(b.item(id, entities -> entities.find(Item.class, id)).name).isEqualTo("old");
     }
 
     private static Database withTables(Database database) {
