@@ -25,7 +25,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
@@ -282,7 +281,8 @@ final class AnnotatedValuesTest {
         List<String> texts = Arrays.asList(null, "null", "", "a", "a,a", "a, a", "a\",\"a", "{a}");
 
         for (Things things : List.of(a, b)) {
-            texts.forEach(left -> texts.forEach(right -> assertThat(things.pair(left, right)).containsExactly(left, right)));
+            texts.forEach(left ->
+                    texts.forEach(right -> assertThat(things.pair(left, right)).containsExactly(left, right)));
         }
     }
 

@@ -1,6 +1,5 @@
 package io.cacheguard.system.annotations;
 
-import org.hibernate.Hibernate;
 import static com.google.common.util.concurrent.Uninterruptibles.sleepUninterruptibly;
 import static java.util.concurrent.Executors.callable;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
@@ -32,6 +31,7 @@ import java.util.concurrent.atomic.LongAccumulator;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.hibernate.Hibernate;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.cacheguard.application.CacheGuards;
 import io.cacheguard.domain.CacheGuard;
+import io.cacheguard.domain.admin.CacheAdmin;
+import io.cacheguard.domain.admin.Switches;
 import io.cacheguard.system.Patience;
 import io.cacheguard.testkit.server.RedisServer;
 import java.util.List;
@@ -16,11 +18,7 @@ import org.springframework.cache.annotation.CacheEvict;
 import org.springframework.cache.annotation.CachePut;
 import org.springframework.cache.annotation.Cacheable;
 
-/**
- * This version's part in moving a fleet from a release that kept annotated caches under keys of its own. With {@code
- * cacheguard.rollout=prepare}, that release reads and writes Spring's entries through Spring's cache, so an instance with the starter
- * off stands in for it.
- */
+/** This version's part in moving a fleet from a release that kept annotated caches under keys of its own. */
 final class UpgradeTest {
     @CacheConfig("names")
     static class Names {
@@ -68,8 +66,35 @@ final class UpgradeTest {
         assertThat(redis.command("EXISTS", formerKey, "names::1")).isEqualTo("2");
     }
 
+    /** That release's evictions miss Spring's keys, so what a new instance puts may be old until the cache is cleared. */
     @Test
-    void everyKindOfWriteOnEitherSideOfTheLastStepReachesBoth() {
+    void aBypassFromBeforeTheDeploymentHoldsFromTheFirstCallAndEndsSafelyAfterAClear() {
+        try (Instance first = start()) {
+            Names earlier = first.bean(Names.class);
+            earlier.find(2, "the cache's first use");
+            CacheAdmin operator = first.bean(CacheGuards.class).caches().getFirst();
+            operator.change(_ -> new Switches(null, true, null));
+            earlier.save(1, "old");
+
+            try (Instance second = start()) {
+                Names later = second.bean(Names.class);
+                assertThat(later.find(1, "new")).isEqualTo("new");
+
+                operator.clear();
+                operator.change(_ -> Switches.NONE);
+
+                Patience.soon().until(() -> {
+                    assertThat(later.find(1, "new")).isEqualTo("new");
+                    return later.find(1, "missed").equals("new");
+                });
+                assertThat(earlier.find(1, "new")).isEqualTo("new");
+            }
+        }
+    }
+
+    /** With {@code cacheguard.rollout=prepare} that release serves Spring's own cache, as an instance with the starter off does. */
+    @Test
+    void everyKindOfWriteOnAPreparingInstanceOrANewOneReachesBoth() {
         try (Instance preparing = start("cacheguard.enabled=false");
                 Instance upgraded = start()) {
             List<Names> both = List.of(preparing.bean(Names.class), upgraded.bean(Names.class));
