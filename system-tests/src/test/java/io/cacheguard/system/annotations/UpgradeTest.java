@@ -13,6 +13,8 @@ import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.cache.annotation.CacheConfig;
 import org.springframework.cache.annotation.CacheEvict;
 import org.springframework.cache.annotation.CachePut;
@@ -67,8 +69,9 @@ final class UpgradeTest {
     }
 
     /** That release's evictions miss Spring's keys, so what a new instance puts may be old until the cache is cleared. */
-    @Test
-    void aBypassFromBeforeTheDeploymentHoldsFromTheFirstCallAndEndsSafelyAfterAClear() {
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aBypassFromBeforeTheDeploymentHoldsFromTheFirstCallAndEndsSafelyAfterAClear(boolean configured) {
         try (Instance first = start()) {
             Names earlier = first.bean(Names.class);
             earlier.find(2, "the cache's first use");
@@ -76,12 +79,12 @@ final class UpgradeTest {
             operator.change(_ -> new Switches(null, true, null));
             earlier.save(1, "old");
 
-            try (Instance second = start()) {
+            try (Instance second = start("cacheguard.defaults.bypass=" + configured)) {
                 Names later = second.bean(Names.class);
                 assertThat(later.find(1, "new")).isEqualTo("new");
 
                 operator.clear();
-                operator.change(_ -> Switches.NONE);
+                operator.change(_ -> configured ? new Switches(null, false, null) : Switches.NONE);
 
                 Patience.soon().until(() -> {
                     assertThat(later.find(1, "new")).isEqualTo("new");
