@@ -1,6 +1,7 @@
 package io.cacheguard.springtests;
 
 import static io.cacheguard.springtests.Applications.ORDINARY;
+import static io.cacheguard.springtests.Expected.always;
 import static io.cacheguard.springtests.Expected.onSpring;
 import static io.cacheguard.springtests.Expected.withStarter;
 import static io.cacheguard.springtests.Threads.PATIENCE;
@@ -19,6 +20,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.springframework.cache.annotation.CacheEvict;
+import org.springframework.cache.annotation.CachePut;
 import org.springframework.core.task.TaskDecorator;
 import org.springframework.security.authentication.TestingAuthenticationToken;
 import org.springframework.security.core.context.SecurityContextHolder;
@@ -31,7 +33,8 @@ class AsynchronousMethodsTest {
     private static final InheritableThreadLocal<String> INHERITED = new InheritableThreadLocal<>();
 
     @AutoClose
-    private static final Comparison TENANT_KEYS = Application.of(Carts.class).compared();
+    private static final Comparison TENANT_KEYS =
+            Application.of(Carts.class, Drafts.class).compared();
 
     @AutoClose
     private static final Comparison DECORATED =
@@ -48,6 +51,19 @@ class AsynchronousMethodsTest {
         @CacheEvict(cacheNames = "carts", key = KEY)
         public Mono<String> empty(long id, CompletableFuture<String> work) {
             return Mono.fromFuture(work);
+        }
+    }
+
+    /** Its argument gets an id while the work runs, as a new entity does when it is saved. */
+    static class Drafts {
+        @CachePut(cacheNames = "shops", key = "T(String).valueOf(#id.get())")
+        public Mono<String> create(AtomicReference<Long> id, Mono<String> work) {
+            return work;
+        }
+
+        @CacheEvict(cacheNames = "shops", key = "#id.get()", condition = "T(java.util.Objects).nonNull(#id.get())")
+        public Mono<String> merge(AtomicReference<Long> id, Mono<String> work) {
+            return work;
         }
     }
 
@@ -172,6 +188,45 @@ class AsynchronousMethodsTest {
                 waitUntil(() -> run.second().cache("shops").get(id) != null);
             }
             run.see(() -> run.second().cached("shops", id));
+        });
+    }
+
+    @Test
+    void aKeyIsMadeFromTheIdThatTheMonoAssigns() {
+        TENANT_KEYS.check(always("saved"), run -> {
+            long id = run.row("any").id();
+            AtomicReference<Long> draft = new AtomicReference<>();
+            run.first()
+                    .bean(Drafts.class)
+                    .create(draft, Mono.just("saved").doOnNext(_ -> draft.set(id)))
+                    .block(PATIENCE);
+            run.see(() -> run.second().cached("shops", id));
+        });
+    }
+
+    @Test
+    void aConditionSeesTheIdThatTheMonoAssigns() {
+        TENANT_KEYS.check(always("new"), run -> {
+            Row row = run.row("old");
+            run.second().read(row);
+            AtomicReference<Long> draft = new AtomicReference<>();
+            Mono<String> work = Mono.fromSupplier(() -> row.write("new")).doOnNext(_ -> draft.set(row.id()));
+            run.first().bean(Drafts.class).merge(draft, work).block(PATIENCE);
+            run.seeRead(run.second(), row);
+        });
+    }
+
+    @Test
+    void aMonoWithSeveralSubscribersAnswersEach() {
+        ORDINARY.check(always(List.of("cached")), run -> {
+            Row row = run.row("cached");
+            run.first().read(row);
+            Mono<String> shop = run.first().shops().findMono(row.id(), () -> Mono.just("loaded"));
+            run.see(() -> Flux.range(0, 200)
+                    .flatMap(_ -> shop.subscribeOn(Schedulers.parallel()).defaultIfEmpty("empty"))
+                    .distinct()
+                    .collectList()
+                    .block(PATIENCE));
         });
     }
 

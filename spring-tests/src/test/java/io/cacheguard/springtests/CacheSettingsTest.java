@@ -199,4 +199,16 @@ class CacheSettingsTest {
             seeEntries.run();
         });
     }
+
+    @Test
+    void aTransactionAwareCacheDoesNotServeATransactionWhatItLoadedBeforeItsWrite() {
+        SETTINGS.check(always("old", "new"), run -> {
+            Row row = run.row("old");
+            run.first().transaction(Ending.COMMIT, () -> {
+                run.seeRead(run.first(), row);
+                run.first().update(row, "new");
+                run.seeRead(run.first(), row);
+            });
+        });
+    }
 }

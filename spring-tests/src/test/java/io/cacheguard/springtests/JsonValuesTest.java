@@ -1,5 +1,6 @@
 package io.cacheguard.springtests;
 
+import static io.cacheguard.springtests.Expected.always;
 import static io.cacheguard.springtests.Expected.onSpring;
 
 import com.fasterxml.jackson.annotation.JsonFormat;
@@ -9,15 +10,24 @@ import java.time.OffsetDateTime;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.springframework.cache.annotation.Cacheable;
 
 /** Values that JSON does not bring back unchanged, which Spring caches all the same. */
 class JsonValuesTest {
 
     @AutoClose
     private static final Comparison JSON =
-            Application.of(Applications.Json.class).compared();
+            Application.of(Applications.Json.class, Counts.class).compared();
+
+    static class Counts {
+        @Cacheable(cacheNames = "counts", key = "#id")
+        public long count(long id, LongSupplier body) {
+            return body.getAsLong();
+        }
+    }
 
     static class Account {
         public String name;
@@ -66,6 +76,18 @@ class JsonValuesTest {
             run.see(() -> loaded.stream().allMatch(seconds -> seconds >= 3220 && seconds <= 3600));
             run.see(() -> loaded.stream().anyMatch(seconds -> seconds < 3580));
             run.see(() -> put.stream().allMatch(seconds -> seconds >= 3580 && seconds <= 3600));
+        });
+    }
+
+    @Test
+    void aPrimitiveThatJsonReadsAsAnotherNumberIsCached() {
+        JSON.check(always(5, 5, 1), run -> {
+            Row row = run.row("value");
+            for (Node node : List.of(run.first(), run.second())) {
+                run.see(() ->
+                        node.bean(Counts.class).count(row.id(), () -> row.read().length()));
+            }
+            run.see(row::reads);
         });
     }
 

@@ -1,5 +1,6 @@
 package io.cacheguard.springtests;
 
+import static io.cacheguard.springtests.Expected.always;
 import static io.cacheguard.springtests.Expected.onSpring;
 import static io.cacheguard.springtests.Expected.withStarter;
 import static io.cacheguard.springtests.Threads.giveTime;
@@ -7,7 +8,9 @@ import static io.cacheguard.springtests.Threads.inBackground;
 import static io.cacheguard.springtests.Threads.resultOf;
 import static io.cacheguard.springtests.Threads.waitFor;
 import static io.cacheguard.springtests.Threads.waitUntil;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -34,6 +37,12 @@ class OutageTest {
 
     @AutoClose
     private final Comparison patient = Application.of().behindProxy().compared();
+
+    @AutoClose
+    private final Comparison guardGivesUpFirst = Application.of()
+            .behindProxy()
+            .with("cacheguard.backend-timeout", "500ms")
+            .compared();
 
     @Test
     void methodsRunAndEvictionsReturnWhileRedisIsDown() {
@@ -121,6 +130,35 @@ class OutageTest {
                 run.see(() -> run.second().cached("shops", id));
             }
         });
+    }
+
+    @Test
+    void aCallerWinsAFreeLockAlthoughTheReplyIsLate() {
+        guardGivesUpFirst.check(always(true), run -> {
+            long id = run.row("any").id();
+            Cache locks = run.first().cache("locks");
+            locks.putIfAbsent("another", "mine");
+            run.fleet().link().stallReplies();
+            resumeAfter(run, Duration.ofSeconds(6));
+            run.see(() -> locks.putIfAbsent(id, "mine") == null);
+        });
+    }
+
+    @Test
+    void aCodeIsConsumedDuringAStall() {
+        guardGivesUpFirst.check(always(true), run -> {
+            long id = run.row("any").id();
+            Cache codes = run.first().cache("codes");
+            codes.put(id, "1234");
+            run.fleet().link().stall();
+            resumeAfter(run, Duration.ofSeconds(6));
+            run.see(() -> codes.evictIfPresent(id));
+        });
+    }
+
+    private static void resumeAfter(Run run, Duration stall) {
+        CompletableFuture.delayedExecutor(stall.toMillis(), MILLISECONDS)
+                .execute(run.fleet().link()::resume);
     }
 
     private static boolean isHit(Node node, Row row) {

@@ -191,6 +191,18 @@ class WaitingTest {
         });
     }
 
+    @Test
+    void aFluxWhoseSubscriberReadsTheSameKeyGoesOn() {
+        ORDINARY.check(always(List.of(2, 2)), run -> {
+            long id = run.row("any").id();
+            Supplier<Flux<String>> all = () ->
+                    run.first().shops().findFlux(id, () -> Flux.just("a", "b").delayElements(Duration.ofMillis(20)));
+            // Sooner than a caller gives up waiting for another's load.
+            run.see(() ->
+                    all.get().concatMap(_ -> all.get().count()).collectList().block(Duration.ofSeconds(3)));
+        });
+    }
+
     private static String whenAllRun(CountDownLatch running, String result) {
         running.countDown();
         waitFor(running);
