@@ -11,6 +11,7 @@ import static io.cacheguard.springtests.Threads.inBackground;
 import static io.cacheguard.springtests.Threads.resultOf;
 import static io.cacheguard.springtests.Threads.waitUntil;
 
+import io.reactivex.rxjava3.core.Flowable;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
@@ -21,6 +22,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.springframework.cache.annotation.CacheEvict;
 import org.springframework.cache.annotation.CachePut;
+import org.springframework.cache.annotation.Cacheable;
 import org.springframework.core.task.TaskDecorator;
 import org.springframework.security.authentication.TestingAuthenticationToken;
 import org.springframework.security.core.context.SecurityContextHolder;
@@ -34,11 +36,30 @@ class AsynchronousMethodsTest {
 
     @AutoClose
     private static final Comparison TENANT_KEYS =
-            Application.of(Carts.class, Drafts.class).compared();
+            Application.of(Carts.class, Drafts.class, Streams.class).compared();
 
     @AutoClose
     private static final Comparison DECORATED =
             Application.of(TenantDecorator.class).compared();
+
+    @AutoClose
+    private static final Comparison NEEDS_A_REQUEST =
+            Application.of(RequestDecorator.class).compared();
+
+    /** Fails outside a request, as one does that calls {@code RequestContextHolder.currentRequestAttributes()}. */
+    static class RequestDecorator implements TaskDecorator {
+        @Override
+        public Runnable decorate(Runnable task) {
+            throw new Refusal("no request");
+        }
+    }
+
+    static class Streams {
+        @Cacheable(cacheNames = "shops", key = "#id")
+        public Flowable<String> flowable(long id, Flowable<String> body) {
+            return body;
+        }
+    }
 
     static class Carts {
         private static final String KEY = "T(io.cacheguard.springtests.Tenant).current() + ':' + #id";
@@ -227,6 +248,29 @@ class AsynchronousMethodsTest {
                     .distinct()
                     .collectList()
                     .block(PATIENCE));
+        });
+    }
+
+    @Test
+    void aTaskDecoratorThatNeedsARequestDoesNotFailACallOutsideOne() {
+        NEEDS_A_REQUEST.check(always("old", "new"), run -> {
+            Row row = run.row("old");
+            run.see(() -> MethodStyle.FUTURE.find(run.first(), row.id(), row::read));
+            run.see(() ->
+                    run.first().shops().updateMono(row.id(), Mono.just("new")).block(PATIENCE));
+        });
+    }
+
+    @Test
+    void aFlowableIsCached() {
+        TENANT_KEYS.check(always(List.of("value"), List.of("value")), run -> {
+            Row row = run.row("value");
+            run.see(() -> run.first()
+                    .bean(Streams.class)
+                    .flowable(row.id(), Flowable.fromSupplier(row::read))
+                    .toList()
+                    .blockingGet());
+            run.see(() -> run.second().cached("shops", row.id()));
         });
     }
 

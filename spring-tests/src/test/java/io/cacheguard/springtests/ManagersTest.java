@@ -5,11 +5,17 @@ import static io.cacheguard.springtests.Expected.onSpring;
 
 import java.time.Duration;
 import java.util.function.Supplier;
+import org.aopalliance.intercept.MethodInterceptor;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.cache.CacheManager;
 import org.springframework.cache.annotation.Cacheable;
 import org.springframework.cache.annotation.CachingConfigurer;
+import org.springframework.cache.support.NoOpCache;
+import org.springframework.context.annotation.Bean;
 import org.springframework.data.redis.cache.RedisCache;
 import org.springframework.data.redis.cache.RedisCacheConfiguration;
 import org.springframework.data.redis.cache.RedisCacheManager;
@@ -69,6 +75,20 @@ class ManagersTest {
         }
     }
 
+    static class MockRedisManager {
+        @Bean
+        CacheManager cacheManager() {
+            return mock(RedisCacheManager.class, "getCache", new NoOpCache("shops"));
+        }
+    }
+
+    static class MockRedisCache {
+        @Bean
+        CacheManager cacheManager() {
+            return mock(CacheManager.class, "getCache", mock(RedisCache.class, "getName", "shops"));
+        }
+    }
+
     @Test
     void anEvictionThroughTheManagersOwnGetCacheIsHeard() {
         SUBCLASS.check(always("old", "new"), run -> {
@@ -118,5 +138,28 @@ class ManagersTest {
     @Test
     void aManagerFromACachingConfigurerIsGuarded() {
         CONFIGURER.check(GUARDED, Races::overtake);
+    }
+
+    @ParameterizedTest
+    @ValueSource(classes = {MockRedisManager.class, MockRedisCache.class})
+    void aMockOfSpringsClassesIsLeftAlone(Class<?> mocks) {
+        try (Comparison mocked = Application.of(mocks).compared()) {
+            mocked.check(always("old", "new"), run -> {
+                Row row = run.row("old");
+                run.seeRead(run.first(), row);
+                run.first().update(row, "new");
+                run.seeRead(run.first(), row);
+            });
+        }
+    }
+
+    /** Like a mock of Mockito, it has run no constructor. One method gives the answer, and the others null. */
+    private static <T> T mock(Class<T> type, String method, Object answer) {
+        ProxyFactory proxy = new ProxyFactory();
+        proxy.setTargetClass(type);
+        proxy.setProxyTargetClass(true);
+        proxy.setOpaque(true);
+        proxy.addAdvice((MethodInterceptor) call -> call.getMethod().getName().equals(method) ? answer : null);
+        return type.cast(proxy.getProxy());
     }
 }
