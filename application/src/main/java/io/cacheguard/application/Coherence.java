@@ -112,7 +112,12 @@ final class Coherence implements RosterListener {
         }
         CompletableFuture<Void> over = new CompletableFuture<>();
         Scheduler.Timer limit = time.after(timeout, () -> over.complete(null));
-        CompletionStage<Void> leased = lease.holds(now) ? completedFuture(null) : lease.renew();
+        // A renewal does not count if it is the one to show that the store has become another.
+        CompletionStage<Void> leased = lease.holds(now)
+                ? completedFuture(null)
+                : lease.renew()
+                        .thenCompose(_ ->
+                                lease.holds(time.now()) || lease.failing() ? completedFuture(null) : lease.renew());
         Stages.always(leased.thenCompose(_ -> relay == null || lease.failing() ? leased : relay.keepUp()), () -> {
             limit.cancel();
             over.complete(null);

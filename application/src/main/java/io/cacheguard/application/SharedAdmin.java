@@ -130,7 +130,7 @@ final class SharedAdmin implements CacheAdmin {
                 .caller(null)
                 .write(owner.keysMeantBy(typed).stream()
                         .<SharedChange>map(
-                                key -> new SharedChange.Evict(new SharedChange.Target(cache, key, ""), false))
+                                key -> new SharedChange.Evict(new SharedChange.Target(cache, key, "", true), false))
                         .toList());
     }
 

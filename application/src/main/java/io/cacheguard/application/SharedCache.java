@@ -1,6 +1,7 @@
 package io.cacheguard.application;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.cacheguard.domain.BackendException;
 import io.cacheguard.domain.CachePolicy;
@@ -14,6 +15,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +34,8 @@ public final class SharedCache {
 
         void clear();
     }
+
+    private static final int WAITS_FOR_A_RETRY = 30;
 
     final SharedCaches caches;
     final SharedSettings settings;
@@ -67,9 +71,10 @@ public final class SharedCache {
      *
      * @param shape a fingerprint of the key object, if different ones may have the same bytes; otherwise 0
      * @param idleTtl if not zero, the time to live that a hit gives the value
+     * @param takesProvisional whether the caller is served what another's open transaction has stored
      */
-    public SharedRead read(SharedCaller caller, SharedKey key, long shape, Duration idleTtl) {
-        return new SharedRead(this, caller, key, shape, idleTtl);
+    public SharedRead read(SharedCaller caller, SharedKey key, long shape, Duration idleTtl, boolean takesProvisional) {
+        return new SharedRead(this, caller, key, shape, idleTtl, takesProvisional);
     }
 
     /**
@@ -78,10 +83,14 @@ public final class SharedCache {
      * @throws BackendException if the store is out of reach
      */
     public @Nullable SharedHit get(SharedCaller caller, SharedKey key, Duration idleTtl) {
-        SharedHit hit = local(caller, key);
-        if (hit == null) {
+        SharedHit hit = near(caller, key);
+        if (caches.writes.isPending(key)) {
+            byte[] put = caches.writes.pendingPut(key);
+            hit = put == null ? null : SharedHit.of(put, Source.STORE);
+        } else if (hit == null) {
             requireStore();
-            hit = stored(key, idleTtl);
+            SharedHit stored = stored(key, idleTtl);
+            hit = Optional.ofNullable(ownPut(caller, key, stored)).orElse(stored);
         }
         if (hit != null) {
             answered(key, hit.source, false);
@@ -92,30 +101,44 @@ public final class SharedCache {
     /**
      * Stores a value at once, whatever the caller's transaction does later.
      *
-     * @throws BackendException if the store is out of reach
+     * @throws BackendException if the store is known to be out of reach, and nothing was sent
      */
     public void set(SharedCaller caller, SharedChange.Put put) {
-        caches.writes.supersede(put);
-        store(caller, put, SharedWrites.put(put), false);
+        SharedKey key = put.target().key();
+        SharedCopies.drop(node.coherence, key);
+        if (!caches.writes.isPending(key)) {
+            requireStore();
+        }
+        node.await(caches.writes.finish(List.of(put), caller.writer(), null));
+        Optional.ofNullable(caller.work()).ifPresent(work -> work.stored(key));
     }
 
     /**
      * Stores a value at once if the key has none, and otherwise returns the one that it has.
      *
-     * @param untilRollback whether it is removed if the caller's transaction does not commit
-     * @throws BackendException if the store is out of reach
+     * @throws BackendException if the store does not answer, in which case the value may have been stored
      */
-    public byte @Nullable [] setIfAbsent(SharedCaller caller, SharedChange.Put put, boolean untilRollback) {
-        SharedWork work = caller.work();
-        byte[] own = work == null ? null : work.putOf(put.target().key());
+    public byte @Nullable [] setIfAbsent(SharedCaller caller, SharedChange.Put put) {
         SharedStore.Put write = SharedWrites.put(put);
-        return own != null
-                ? own
-                : store(
-                        caller,
-                        put,
-                        new SharedStore.PutIfAbsent(write.key(), write.bytes(), write.note(), write.ttl()),
-                        untilRollback);
+        SharedStore.Write ifAbsent = new SharedStore.PutIfAbsent(write.key(), write.bytes(), write.note(), write.ttl());
+        return node.await(caches.writes.attempt(caches.store, ifAbsent, caller.writer()))
+                .present();
+    }
+
+    /**
+     * Waits a little for this node's earlier writes of the key, before its owner turns to the store itself.
+     *
+     * @throws BackendException if they have still not arrived
+     */
+    public void awaitWritesOf(SharedKey key) {
+        for (int tries = 0; caches.writes.isPending(key); tries++) {
+            if (tries == WAITS_FOR_A_RETRY) {
+                throw new BackendException("The store is out of reach");
+            }
+            CompletableFuture<Void> rested = new CompletableFuture<>();
+            node.time.after(SharedWrites.RETRY_AFTER, () -> rested.complete(null));
+            rested.join();
+        }
     }
 
     /** Tells whether the store has these bytes under the key. If it cannot say, the answer is yes. */
@@ -134,15 +157,22 @@ public final class SharedCache {
         Entries.refused(name, reason, refusalLogged, node.events);
     }
 
-    /** Returns the caller's own put, or a near copy. It never blocks. */
+    /** Returns what the caller's transaction has put, unless the store shows that somebody has deleted the key since. */
     @Nullable
-    SharedHit local(SharedCaller caller, SharedKey key) {
+    SharedHit ownPut(SharedCaller caller, SharedKey key, @Nullable SharedHit stored) {
         SharedWork work = caller.work();
-        if (work != null && work.touches(key)) {
-            byte[] own = work.putOf(key);
-            return own == null ? null : SharedHit.of(own, Source.STORE);
+        if (work != null && stored == null) {
+            work.lostPut(key);
         }
-        if (copies == null || admin.bypassed()) {
+        byte[] own = work == null ? null : work.putOf(key);
+        return own == null ? null : SharedHit.of(own, Source.STORE);
+    }
+
+    /** Returns a near copy. It never blocks. */
+    @Nullable
+    SharedHit near(SharedCaller caller, SharedKey key) {
+        SharedWork work = caller.work();
+        if (copies == null || admin.bypassed() || (work != null && work.touches(key))) {
             return null;
         }
         long now = node.time.now();
@@ -164,6 +194,15 @@ public final class SharedCache {
 
     /** Gives how the fill ended, or null if the store did not say. It is tried in any case, since others may wait for it. */
     CompletionStage<SharedStore.@Nullable Filled> fill(SharedStore.Fill fill) {
+        // A roster that is younger than the load's data shows that the store has forgotten what was written meanwhile.
+        if (fill.dataFrom().isPresent()
+                && node.coherence
+                        .trust(name)
+                        .filter(trust -> !trust.includes(0, fill.dataFrom().getAsLong()))
+                        .isPresent()) {
+            caches.store.release(fill.key(), fill.ticket());
+            return completedFuture(SharedStore.Filled.REFUSED);
+        }
         return node.storeBreaker.insist(() -> caches.store.fill(fill)).handle((filled, _) -> {
             if (filled != null) {
                 node.events.publish(
@@ -194,18 +233,5 @@ public final class SharedCache {
         if (!caches.becomesTrusted()) {
             throw new BackendException("The store is out of reach");
         }
-    }
-
-    private byte @Nullable [] store(
-            SharedCaller caller, SharedChange.Put put, SharedStore.Write write, boolean untilRollback) {
-        SharedCopies.drop(node.coherence, write.key());
-        requireStore();
-        byte[] present = node.await(caches.writes.attempt(caches.store, write, caller.writer()))
-                .present();
-        SharedWork work = caller.work();
-        if (work != null && present == null) {
-            work.stored(put.target(), untilRollback);
-        }
-        return present;
     }
 }

@@ -1,6 +1,7 @@
 package io.cacheguard.application;
 
 import io.cacheguard.application.SharedChange.Put;
+import io.cacheguard.domain.store.SharedStore;
 import io.cacheguard.domain.transaction.Snapshot;
 import io.cacheguard.domain.transaction.Transaction;
 import java.util.List;
@@ -20,7 +21,7 @@ public final class SharedCaller {
     public record Begun(long at, long dataFrom) {}
 
     /** Whether a call is around this one, and may hold a place at an origin limit. */
-    final boolean nested;
+    volatile boolean nested;
 
     private final SharedCaches caches;
     private final long ownWriter;
@@ -47,6 +48,19 @@ public final class SharedCaller {
         work = caches.workOf(transaction, ownWriter);
     }
 
+    /** Takes this call out of the transaction that it has {@linkplain #join joined}, if any. */
+    public void leave() {
+        if (reactiveData != null) {
+            reactiveData = null;
+            work = null;
+        }
+    }
+
+    /** Notes that this call has turned out to be inside another. */
+    public void nest() {
+        nested = true;
+    }
+
     /** Tells whether the call is in a transaction that has not ended. */
     public boolean inTransaction() {
         SharedWork current = work;
@@ -60,8 +74,8 @@ public final class SharedCaller {
     }
 
     /**
-     * Does the changes together. Inside a transaction, removals are done now and again at its end, and a put that is not early is a
-     * removal until the commit. It blocks until no node has an old value. If the store is out of reach, it returns normally and
+     * Does the changes together. Inside a transaction, removals are done now and again at its end, and a put is
+     * provisional until the commit. It blocks until no node has an old value. If the store is out of reach, it returns normally and
      * the changes are delivered later.
      *
      * @return whether any key had a value
@@ -71,19 +85,32 @@ public final class SharedCaller {
         SharedWork current = work;
         List<SharedChange> now = changes;
         List<String> rows = List.copyOf(expectedRows);
-        boolean ownPut = false;
         if (current != null) {
-            ownPut = changes.size() == 1
-                    && current.putOf(changes.getFirst().target().key()) != null;
             boolean open = current.add(changes, caches.append(changes, current));
             rows = open ? null : rows;
             now = changes.stream()
-                    .map(change -> change instanceof Put put && !(open ? put.early() : current.committed())
-                            ? new SharedChange.Evict(put.target(), false)
-                            : change)
+                    .map(change -> switch (change) {
+                        case Put put when open && put.target().loaded() -> staged(put);
+                        case Put put when !open && !current.committed() -> new SharedChange.Evict(put.target(), false);
+                        default -> change;
+                    })
                     .toList();
         }
-        return caches.node.await(caches.writes.finish(now, writer(), rows)) || ownPut;
+        return caches.node.await(caches.writes.finish(now, writer(), rows));
+    }
+
+    /** Notes a value that the cache's owner has stored itself, which is to go if this call's transaction does not commit. */
+    public void evictOnRollback(SharedChange.Target target) {
+        SharedWork current = work;
+        if (current != null) {
+            current.undoOnRollback(target, new SharedStore.Evict(target.key(), SharedStore.Spare.NOTHING));
+        }
+    }
+
+    private static SharedChange staged(Put put) {
+        SharedStore.Put write = SharedWrites.put(put);
+        return new SharedChange.Step(
+                put.target(), new SharedStore.Stage(write.key(), write.bytes(), write.note(), write.ttl()));
     }
 
     /** Writes outbox rows, in this thread's transaction, for changes that this call will make after its commit. */

@@ -1,6 +1,7 @@
 package io.cacheguard.application;
 
 import io.cacheguard.domain.store.SharedKey;
+import io.cacheguard.domain.store.SharedStore;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -12,8 +13,14 @@ public sealed interface SharedChange {
      *
      * @param prefix what all keys of its cache begin with, or empty if that is unknown. Too many pending changes give way to a
      *     clear of their prefix.
+     * @param loaded whether the cache is known to be loaded from an origin. If not, it may be its application's store: no put in it is
+     *     provisional, and a repeated removal takes only what some other application has loaded.
      */
-    record Target(SharedCache cache, SharedKey key, String prefix) {}
+    record Target(SharedCache cache, SharedKey key, String prefix, boolean loaded) {
+        Target with(SharedKey other) {
+            return new Target(cache, other, prefix, loaded);
+        }
+    }
 
     Target target();
 
@@ -41,10 +48,11 @@ public sealed interface SharedChange {
      * Stores a value.
      *
      * @param ttl zero for none; the cache's settings may replace it
-     * @param early whether a transaction's put is seen by others before its commit
      * @param times when the value began to be made, if that took time
      */
     @SuppressWarnings("ArrayRecordComponent") // Never compared, and too large to copy.
-    record Put(Target target, byte[] bytes, Duration ttl, boolean early, SharedCaller.@Nullable Begun times)
-            implements SharedChange {}
+    record Put(Target target, byte[] bytes, Duration ttl, SharedCaller.@Nullable Begun times) implements SharedChange {}
+
+    /** One of the steps into which a transaction turns its puts and loads. */
+    record Step(Target target, SharedStore.Write write) implements SharedChange {}
 }

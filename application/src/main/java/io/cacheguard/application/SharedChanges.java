@@ -21,6 +21,7 @@ import org.slf4j.LoggerFactory;
 final class SharedChanges {
     private static final Logger LOG = LoggerFactory.getLogger(CacheGuards.class);
     static final int MAX_KEYS = 100_000;
+    private static final int MAX_CLEARS = 1000;
     private static final long MAX_BYTES = 64L << 20;
 
     private final SequencedMap<SharedKey, SharedChange> keys = new LinkedHashMap<>();
@@ -37,18 +38,16 @@ final class SharedChanges {
 
     void add(SharedChange change) {
         Target target = change.target();
-        if (change instanceof Clear) {
+        if (change instanceof Clear && (clears.size() < MAX_CLEARS || clears.containsKey(target.key()))) {
             String prefix = target.key().literalPrefix();
-            keys.replaceAll((key, earlier) ->
-                    earlier instanceof Put && key.text().startsWith(prefix) ? earlier.again() : earlier);
+            keys.replaceAll((key, earlier) -> key.text().startsWith(prefix) ? without(earlier) : earlier);
             clears.put(target.key(), change);
-        } else if (keys.size() < MAX_KEYS || keys.containsKey(target.key())) {
-            bytes += size(change) - size(keys.get(target.key()));
-            keys.putLast(target.key(), change instanceof Put && bytes > MAX_BYTES ? new Evict(target, false) : change);
+        } else if (!(change instanceof Clear) && (keys.size() < MAX_KEYS || keys.containsKey(target.key()))) {
+            SharedChange kept = bytes + size(change) > MAX_BYTES ? new Evict(target, false) : change;
+            bytes += size(kept) - size(keys.putLast(target.key(), kept));
         } else if (!target.prefix().isEmpty()) {
             SharedKey all = SharedDelivery.everythingUnder(target.prefix());
-            clears.put(
-                    all, new Clear(new Target(target.cache(), all, target.prefix()), SharedDelivery.SCAN_BATCH, true));
+            clears.put(all, new Clear(target.with(all), SharedDelivery.SCAN_BATCH, false));
         } else if (!lossLogged) {
             lossLogged = true;
             LOG.error(
@@ -60,6 +59,17 @@ final class SharedChanges {
 
     void remove(SharedKey key) {
         bytes -= size(keys.remove(key));
+    }
+
+    /** Removes a change that has been delivered, unless a later one has replaced it. */
+    @SuppressWarnings("ReferenceEquality") // An equal change may have come since.
+    void removeDelivered(SharedChange change) {
+        SharedKey key = change.target().key();
+        if (clears.get(key) == change) {
+            clears.remove(key);
+        } else if (keys.get(key) == change) {
+            remove(key);
+        }
     }
 
     @Nullable
@@ -81,6 +91,12 @@ final class SharedChanges {
     /** The clears come first, since every put that is left came after them. */
     List<SharedChange> list() {
         return Stream.concat(clears.values().stream(), keys.values().stream()).toList();
+    }
+
+    /** Returns what is left of a change whose value a clear has removed. */
+    private SharedChange without(SharedChange earlier) {
+        bytes -= size(earlier);
+        return earlier instanceof Evict ? earlier : earlier.again();
     }
 
     private static int size(@Nullable SharedChange change) {

@@ -59,7 +59,7 @@ final class SharedCopies {
     }
 
     void keep(SharedKey key, Moment moment, SharedStore.Found found) {
-        if (found.copyFor().isPositive()) {
+        if (found.copyFor().isPositive() && !found.value().provisional()) {
             // A twentieth is given up in case this node's clock runs slower than the store's.
             long until = moment.at() + found.copyFor().toNanos() / 20 * 19;
             copies.put(key, new Copy(new SharedHit(found.value(), Source.NEAR, settings.immutable()), moment, until));

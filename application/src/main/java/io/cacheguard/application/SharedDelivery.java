@@ -6,6 +6,7 @@ import com.google.common.collect.Lists;
 import io.cacheguard.domain.outbox.Invalidation;
 import io.cacheguard.domain.store.SharedKey;
 import io.cacheguard.domain.store.SharedStore;
+import io.cacheguard.domain.store.SharedStore.Spare;
 import io.cacheguard.domain.store.SharedStore.Write;
 import io.cacheguard.domain.store.SharedStore.Written;
 import java.util.ArrayList;
@@ -33,7 +34,7 @@ final class SharedDelivery {
 
     private static final Pattern FIT_FOR_THE_OUTBOX = Pattern.compile("[ -~]{0,180}");
 
-    record Sweep(SharedKey pattern, int batch, boolean sparingOwn) {}
+    record Sweep(SharedKey pattern, int batch, Spare spare) {}
 
     /** The sweeps are done before the writes. */
     record Job(List<Sweep> sweeps, List<Write> writes, long writer, boolean awaitsHolders) {}
@@ -72,13 +73,14 @@ final class SharedDelivery {
         for (Invalidation invalidation : invalidations) {
             String prefix = invalidation.cache().substring(OUTBOX_NAME.length());
             if (invalidation.all() && !prefix.isEmpty()) {
-                job.sweeps().add(new Sweep(everythingUnder(prefix), SCAN_BATCH, false));
+                job.sweeps().add(new Sweep(everythingUnder(prefix), SCAN_BATCH, Spare.NOTHING));
             }
             for (String key : invalidation.keys()) {
                 if (key.startsWith(PATTERN)) {
-                    job.sweeps().add(new Sweep(new SharedKey(key.substring(PATTERN.length())), SCAN_BATCH, false));
+                    job.sweeps()
+                            .add(new Sweep(new SharedKey(key.substring(PATTERN.length())), SCAN_BATCH, Spare.NOTHING));
                 } else {
-                    job.writes().add(new SharedStore.Evict(new SharedKey(key), false));
+                    job.writes().add(new SharedStore.Evict(new SharedKey(key), Spare.NOTHING));
                 }
             }
         }
@@ -98,11 +100,16 @@ final class SharedDelivery {
             first.add(write);
         }
         List<Written> results = new ArrayList<>();
-        CompletionStage<?> stage = fence(job, true, timeout);
+        // A sweep may outlast its fence. By then no swept value can be made again from a key that this job evicts.
+        List<Write> evictions =
+                job.sweeps().isEmpty() ? List.of() : Lookup.where(job.writes(), SharedStore.Evict.class::isInstance);
+        CompletionStage<?> stage = fence(job, true, timeout).thenCompose(_ -> write(evictions, job, results, timeout));
         for (Sweep sweep : job.sweeps()) {
+            if (!sweep.equals(job.sweeps().getFirst())) {
+                stage = stage.thenCompose(_ -> fence(job, true, timeout));
+            }
             // A sweep has no timeout as a whole, since it grows with the store. Each of its commands has one.
-            stage = stage.thenCompose(
-                            _ -> store.sweep(sweep.pattern(), sweep.batch(), job.writer(), sweep.sparingOwn()))
+            stage = stage.thenCompose(_ -> store.sweep(sweep.pattern(), sweep.batch(), job.writer(), sweep.spare()))
                     .thenAccept(results::add);
         }
         return stage.thenCompose(_ -> write(first, job, results, timeout))

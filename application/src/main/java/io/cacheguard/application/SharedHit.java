@@ -31,7 +31,7 @@ public final class SharedHit {
     }
 
     static SharedHit of(byte[] bytes, Source source) {
-        return new SharedHit(new SharedValue(bytes, null, false), source, false);
+        return new SharedHit(new SharedValue(bytes, null, false, false), source, false);
     }
 
     /** Returns the bytes, which must not be changed. */

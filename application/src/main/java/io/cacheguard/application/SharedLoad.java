@@ -8,6 +8,7 @@ import io.cacheguard.domain.OverloadedException;
 import io.cacheguard.domain.Source;
 import io.cacheguard.domain.StalePolicy;
 import io.cacheguard.domain.event.CacheEvent;
+import io.cacheguard.domain.event.LoadObserver;
 import io.cacheguard.domain.store.SharedKey;
 import io.cacheguard.domain.store.SharedStore;
 import io.cacheguard.domain.store.SharedValue;
@@ -55,8 +56,17 @@ public final class SharedLoad implements AutoCloseable {
         boolean is(SharedValue value) {
             return Arrays.equals(hit.bytes(), value.bytes())
                     && Arrays.equals(hit.value.note(), value.note())
-                    && hit.value.doubtful() == value.doubtful();
+                    && hit.value.doubtful() == value.doubtful()
+                    && hit.value.provisional() == value.provisional();
         }
+    }
+
+    /** What a load has given, which decides how long it stays. */
+    public enum Result {
+        VALUE,
+        ABSENCE,
+        /** The origin gives nothing by design, and the entry only says that it has run. Its TTL is exact. */
+        DONE
     }
 
     private final SharedCache cache;
@@ -77,6 +87,7 @@ public final class SharedLoad implements AutoCloseable {
     private boolean leads;
     private boolean justWritten;
     private boolean overdue;
+    private boolean streaming;
     private boolean closed;
     private @Nullable Admission admission;
     private Scheduler.Timer renewal = () -> {};
@@ -141,6 +152,10 @@ public final class SharedLoad implements AutoCloseable {
 
     /** Calls the origin on this thread, inside the node's load observer. */
     public <T extends @Nullable Object> T run(Supplier<T> origin) {
+        // Each frame counts where a cached method calls itself.
+        if (node.observer.equals(LoadObserver.NONE) && policy.replicaLag().isZero()) {
+            return origin.get();
+        }
         CompletableFuture<T> returned = new CompletableFuture<>();
         node.observer.observe(cache.name(), 1, () -> {
             try {
@@ -183,11 +198,15 @@ public final class SharedLoad implements AutoCloseable {
      * Stores the result, now or with the commit of the caller's transaction, and ends the load.
      *
      * @param ttl zero for none; the cache's settings may replace or shorten it
+     * @param staged whether a transaction's load is stored at once, as provisional, and serves that transaction again
      * @return false if a write is known to have overtaken the load
      */
-    public boolean fill(byte[] bytes, Duration ttl, boolean absent) {
+    public boolean fill(byte[] bytes, Duration ttl, Result result, boolean staged) {
+        boolean absent = result == Result.ABSENCE;
         localResult.complete(Optional.of(bytes));
-        SharedStore.Fill fill = absent && !cache.absences.acquirePermission() ? null : fillOf(bytes, ttl, absent);
+        SharedStore.Fill fill = absent && !cache.absences.acquirePermission()
+                ? null
+                : fillOf(bytes, ttl, absent, idles || result == Result.DONE);
         SharedWork work = caller.work();
         boolean storable = data.begun().isPresent();
         try {
@@ -197,8 +216,13 @@ public final class SharedLoad implements AutoCloseable {
             boolean tooOld = !storable
                     || node.time.since(fill.dataFrom().orElse(claimedAt)).compareTo(SharedStore.MEMORY) > 0;
             if (work != null && (!work.readOnly || tooOld || work.touches(key))) {
-                if (work.hold(new SharedWork.HeldFill(cache, fill, shape, storable))) {
+                if (work.hold(new SharedWork.HeldFill(cache, fill, shape, storable, staged))) {
                     keepTicket();
+                    if (staged && storable) {
+                        node.await(node.storeBreaker
+                                .call(() -> cache.caches.store.stage(fill, work.writer))
+                                .exceptionally(_ -> null));
+                    }
                     return true;
                 }
                 storable &= work.committed();
@@ -215,6 +239,11 @@ public final class SharedLoad implements AutoCloseable {
         } finally {
             close();
         }
+    }
+
+    /** Notes that the result has begun to flow at its consumer's pace. Unless it ends soon, others no longer wait for it. */
+    public synchronized void streams() {
+        streaming = true;
     }
 
     /** Releases the waiters, who then load for themselves, and whatever else the load still holds. It never blocks. */
@@ -234,18 +263,19 @@ public final class SharedLoad implements AutoCloseable {
         stepDown();
     }
 
-    private synchronized SharedStore.@Nullable Fill fillOf(byte[] bytes, Duration ownersTtl, boolean absent) {
+    private synchronized SharedStore.@Nullable Fill fillOf(
+            byte[] bytes, Duration ownersTtl, boolean absent, boolean exact) {
         if (ticket == null || closed) {
             return null;
         }
-        Duration ttl = idles ? cache.settings.ttlOfPut(ownersTtl) : cache.settings.ttlOfLoad(ownersTtl, absent);
+        Duration ttl = exact ? cache.settings.ttlOfPut(ownersTtl) : cache.settings.ttlOfLoad(ownersTtl, absent);
         SharedNote note = new SharedNote(
                 true,
                 absent,
                 SharedNote.checksum(bytes),
                 shape,
                 ttl.isZero() || idles ? 0 : node.coherence.millis() + ttl.toMillis(),
-                policy.earlyRefresh() && !idles ? Ints.saturatedCast(ttl.toMillis()) : 0,
+                policy.earlyRefresh() && !exact ? Ints.saturatedCast(ttl.toMillis()) : 0,
                 Ints.saturatedCast(took.toMillis()));
         OptionalLong dataFrom = data.current() && policy.replicaLag().isZero()
                 ? OptionalLong.empty()
@@ -288,7 +318,10 @@ public final class SharedLoad implements AutoCloseable {
                 return;
             }
             if (ticket != null) {
-                cache.caches.store.renew(key, ticket, leads && !late ? cache.caches.lead : Duration.ZERO);
+                cache.caches.store.renew(
+                        key,
+                        ticket,
+                        !leads || late ? Duration.ZERO : streaming ? Duration.ofMillis(1) : cache.caches.lead);
             }
             if (running.compareTo(Tickets.longestLoad(policy.loadLimit())) < 0) {
                 renewal = cache.caches.renewals.set(this::renew);

@@ -51,6 +51,7 @@ public final class SharedRead {
     private final SharedKey key;
     private final long shape;
     private final Duration idleTtl;
+    private final boolean takesProvisional;
     private final long arrival;
 
     private @Nullable SharedHit hit;
@@ -67,7 +68,14 @@ public final class SharedRead {
     private boolean impatient;
     private Duration waited = Duration.ZERO;
 
-    SharedRead(SharedCache cache, SharedCaller caller, SharedKey key, long shape, Duration idleTtl) {
+    SharedRead(
+            SharedCache cache,
+            SharedCaller caller,
+            SharedKey key,
+            long shape,
+            Duration idleTtl,
+            boolean takesProvisional) {
+        this.takesProvisional = takesProvisional;
         this.cache = cache;
         this.caches = cache.caches;
         this.node = caches.node;
@@ -93,10 +101,16 @@ public final class SharedRead {
 
     /** Looks for a value. A fault of the store is a miss. */
     public @Nullable SharedHit find() {
-        SharedHit near = cache.local(caller, key);
+        SharedHit near = cache.near(caller, key);
         if (near != null && appraise(near.value) && !drawnToReload(near, false)) {
             serve(near);
-        } else if (previous == null && !written()) {
+        } else if (written()) {
+            SharedHit stored = stored();
+            SharedHit own = storeFailed ? null : cache.ownPut(caller, key, stored);
+            if (own != null) {
+                serve(own);
+            }
+        } else if (previous == null) {
             SharedHit stored = stored();
             if (stored != null && appraise(stored.value) && !drawnToReload(stored, true)) {
                 serve(stored);
@@ -163,7 +177,7 @@ public final class SharedRead {
             }
             SharedHit instead = own.ended(null, isAbsence.test(bytes));
             if (instead == null && role != Role.NESTED) {
-                own.fill(bytes, ttl, isAbsence.test(bytes));
+                own.fill(bytes, ttl, isAbsence.test(bytes) ? SharedLoad.Result.ABSENCE : SharedLoad.Result.VALUE, true);
             }
             return instead == null ? bytes : instead.bytes();
         }
@@ -304,12 +318,15 @@ public final class SharedRead {
     /** Tells whether the value answers this read. If not, it notes what the value is still good for. */
     private boolean appraise(SharedValue value) {
         SharedNote note = SharedNote.of(value);
-        boolean unfit = note != null && (value.doubtful() || note.isForAnotherKeyThan(shape)) && note.isAbout(value);
+        boolean uncommitted = value.provisional() && !takesProvisional;
+        boolean unfit = note != null
+                && (uncommitted || value.doubtful() || note.isForAnotherKeyThan(shape))
+                && note.isAbout(value);
         if (!unfit && !Arrays.equals(value.bytes(), rejected)) {
             return true;
         }
         replacing = true;
-        if (unfit && !requireNonNull(note).loaded() && !Arrays.equals(value.bytes(), rejected)) {
+        if (unfit && !uncommitted && !requireNonNull(note).loaded() && !Arrays.equals(value.bytes(), rejected)) {
             previous = SharedLoad.Previous.doubtful(value);
         }
         return false;

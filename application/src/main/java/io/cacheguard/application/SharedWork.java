@@ -11,20 +11,19 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletionStage;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What one transaction has to do to shared caches when it ends. Its removals are repeated whatever the outcome, since a rollback
- * does not undo a remote call or an inner transaction. Its puts and fills happen only if it commits. An asynchronous method may use
+ * does not undo a remote call or an inner transaction. Its puts and loads are stored at once, as their cache's owner would store them, but count only if it commits. An asynchronous method may use
  * it from another thread, and after the end.
  */
 final class SharedWork {
-    private static final long MAX_FILL_BYTES = 16 << 20;
+    private static final long MAX_FILL_BYTES = 64 << 20;
     private static final int MIN_BYTES_PER_FILL = 256;
 
     /** A load's result, which others may have only once the transaction has committed, and only if {@code storable}. */
-    record HeldFill(SharedCache cache, SharedStore.Fill fill, long shape, boolean storable) {}
+    record HeldFill(SharedCache cache, SharedStore.Fill fill, long shape, boolean storable, boolean staged) {}
 
     final long writer;
     final boolean readOnly;
@@ -64,7 +63,7 @@ final class SharedWork {
     /** Returns what the transaction has loaded under the ticket, which shows that nobody has written since. */
     synchronized byte @Nullable [] loaded(SharedKey key, Ticket ticket, long shape) {
         HeldFill held = fills.get(key);
-        return held != null && held.fill().ticket().equals(ticket) && held.shape() == shape
+        return held != null && held.staged() && held.fill().ticket().equals(ticket) && held.shape() == shape
                 ? held.fill().bytes()
                 : null;
     }
@@ -73,9 +72,13 @@ final class SharedWork {
     synchronized boolean add(List<SharedChange> added, List<String> theirRows) {
         if (end == null) {
             for (SharedChange change : added) {
-                changes.add(change instanceof Put ? change : change.again());
-                if (change instanceof Put put && put.early()) {
-                    undoOnRollback(put.target());
+                if (change instanceof Put && !change.target().loaded()) {
+                    changes.remove(change.target().key());
+                    undoOnRollback(
+                            change.target(),
+                            new SharedStore.Withdraw(change.target().key()));
+                } else {
+                    changes.add(change instanceof Put ? change : change.again());
                 }
             }
             allInOutbox &= !theirRows.isEmpty() && rows.size() < UnitOfWork.MAX_ROWS;
@@ -86,50 +89,71 @@ final class SharedWork {
         return end == null;
     }
 
-    /** Notes a value that is in the store already, and replaces what the transaction had put. */
-    synchronized void stored(SharedChange.Target target, boolean untilRollback) {
-        changes.remove(target.key());
-        undone.remove(target.key());
-        if (untilRollback) {
-            undoOnRollback(target);
+    /** Notes a value that has been stored whatever the transaction does. */
+    synchronized void stored(SharedKey key) {
+        changes.remove(key);
+        undone.remove(key);
+    }
+
+    /** Notes that the transaction's put has left the store, as by another program's delete. */
+    synchronized void lostPut(SharedKey key) {
+        Put put = changes.putOf(key);
+        if (put != null) {
+            changes.add(put.again());
         }
     }
 
-    /** Keeps a fill for the commit, unless too many are waiting. Returns false if it is too late. */
+    synchronized void undoOnRollback(SharedChange.Target target, SharedStore.Write undo) {
+        if (undone.size() < SharedChanges.MAX_KEYS) {
+            undone.put(target.key(), new SharedChange.Step(target, undo));
+        }
+    }
+
+    /** Keeps a fill for the commit, and tells whether it did. It does not if too many are waiting, or it is too late. */
     synchronized boolean hold(HeldFill held) {
-        if (end == null && fillBytes < MAX_FILL_BYTES) {
+        boolean kept = end == null && fillBytes < MAX_FILL_BYTES;
+        if (kept) {
             fillBytes += Math.max(held.fill().bytes().length, MIN_BYTES_PER_FILL);
             fills.put(held.fill().key(), held);
         }
-        return end == null;
+        return kept;
     }
 
-    /** Does the work. The stage never fails. */
+    /**
+     * Does the work. After a rollback to a savepoint nobody knows which puts are left, so they stay provisional. The stage never fails.
+     */
     CompletionStage<?> end(Transaction.End how) {
         boolean committed = how == Transaction.End.COMMITTED;
-        List<HeldFill> due;
-        List<SharedChange> last;
+        List<HeldFill> due = new ArrayList<>();
+        List<SharedChange> last = new ArrayList<>();
         synchronized (this) {
             end = how;
-            due = fills.values().stream()
-                    .filter(held -> committed
-                            && held.storable()
-                            && !changes.touches(held.fill().key()))
-                    .toList();
-            last = committed
-                    ? changes.list()
-                    : Stream.concat(changes.list().stream().map(SharedChange::again), undone.values().stream())
-                            .toList();
+            for (SharedChange change : changes.list()) {
+                last.add(
+                        switch (change) {
+                            case Put put
+                            when committed ->
+                                new SharedChange.Step(put.target(), new SharedStore.Confirm(SharedWrites.put(put)));
+                            case Put put ->
+                                new SharedChange.Evict(put.target(), how == Transaction.End.PARTLY_COMMITTED);
+                            default -> change;
+                        });
+            }
+            if (!committed && how != Transaction.End.PARTLY_COMMITTED) {
+                last.addAll(undone.values());
+            }
+            fills.forEach((key, held) -> {
+                if (committed && held.storable() && !changes.touches(key)) {
+                    due.add(held);
+                } else if (held.staged() && changes.putOf(key) == null && !undone.containsKey(key)) {
+                    last.add(new SharedChange.Step(
+                            new SharedChange.Target(held.cache(), key, "", true), new SharedStore.Withdraw(key)));
+                }
+            });
         }
         return caches.writes
                 .finish(last, writer, committed && allInOutbox ? rows : List.of())
                 .thenCompose(_ -> Stages.all(
                         due.stream().map(held -> held.cache().fill(held.fill())).toList()));
-    }
-
-    private void undoOnRollback(SharedChange.Target target) {
-        if (undone.size() < SharedChanges.MAX_KEYS) {
-            undone.put(target.key(), new SharedChange.Evict(target, false));
-        }
     }
 }

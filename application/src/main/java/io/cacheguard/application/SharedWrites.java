@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
+import com.google.common.collect.Lists;
 import io.cacheguard.application.SharedChange.Clear;
 import io.cacheguard.application.SharedChange.Evict;
 import io.cacheguard.application.SharedChange.Put;
@@ -20,7 +21,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletionStage;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -31,7 +31,7 @@ import org.slf4j.LoggerFactory;
  */
 final class SharedWrites implements Subscription {
     private static final Logger LOG = LoggerFactory.getLogger(CacheGuards.class);
-    private static final Duration RETRY_AFTER = Duration.ofMillis(100);
+    static final Duration RETRY_AFTER = Duration.ofMillis(100);
 
     private final Node node;
     private final SharedDelivery delivery;
@@ -41,7 +41,7 @@ final class SharedWrites implements Subscription {
 
     private final Sleeper sleeper;
     private final SingleRun retries = new SingleRun(this::retryOnce);
-    private SharedChanges undelivered = new SharedChanges();
+    private final SharedChanges undelivered = new SharedChanges();
     private volatile boolean none = true;
 
     SharedWrites(Node node, SharedDelivery delivery, Breaker patient) {
@@ -67,7 +67,13 @@ final class SharedWrites implements Subscription {
         Invalidations outbox = node.coherence.invalidations;
         boolean away = node.coherence.storeAway();
         long start = node.time.now();
-        changes.forEach(this::supersede);
+        if (!none) {
+            // The retry of an earlier write would undo these, so they are retried after it too.
+            defer(Lookup.where(
+                    changes,
+                    change ->
+                            change instanceof Clear || isPending(change.target().key())));
+        }
         CompletionStage<Boolean> attempt = away && outbox.hasOutbox()
                 ? failedFuture(new BackendException("The store is out of reach"))
                 : delivery.deliver(job(changes, writer), away ? node.storeBreaker : patient);
@@ -77,7 +83,12 @@ final class SharedWrites implements Subscription {
                         outbox.forget(requireNonNullElse(rows, List.of()));
                         return completedFuture(existed);
                     }
-                    defer(changes, failure);
+                    if (none && !node.coherence.storeAway()) {
+                        LOG.warn(
+                                "A write to a cache did not arrive, and is retried: {}",
+                                Stages.bare(failure).toString());
+                    }
+                    defer(changes);
                     return rows == null
                             ? completedFuture(false)
                             : outbox.handOver(SharedDelivery.forOutbox(changes), rows)
@@ -92,13 +103,20 @@ final class SharedWrites implements Subscription {
                 .thenCompose(results -> results.getFirst().copiesDropped().thenApply(_ -> results.getFirst()));
     }
 
-    /** Keeps an earlier write of the key, which is still to be retried, from undoing this one. */
-    void supersede(SharedChange change) {
-        if (!none && !(change instanceof Clear)) {
-            synchronized (this) {
-                undelivered.remove(change.target().key());
-            }
+    /** Tells whether a write of the key is still to be retried. */
+    boolean isPending(SharedKey key) {
+        if (none) {
+            return false;
         }
+        synchronized (this) {
+            return undelivered.touches(key);
+        }
+    }
+
+    /** Returns the value of a put that is still to be retried. */
+    synchronized byte @Nullable [] pendingPut(SharedKey key) {
+        Put put = undelivered.putOf(key);
+        return put == null ? null : put.bytes();
     }
 
     /** Makes a last try. */
@@ -114,26 +132,24 @@ final class SharedWrites implements Subscription {
         }
     }
 
-    private void defer(List<SharedChange> changes, Throwable failure) {
-        SharedCaller.Begun now = new SharedCaller.Begun(node.time.now(), node.time.now());
+    private void defer(List<SharedChange> changes) {
+        long now = node.time.now();
         synchronized (this) {
-            if (none && !node.coherence.storeAway()) {
-                LOG.warn(
-                        "A write to a cache did not arrive, and is retried: {}",
-                        Stages.bare(failure).toString());
-            }
             for (SharedChange change : changes) {
                 change.target().cache().dropCopies(change);
                 undelivered.add(
                         switch (change) {
                             case Put put
-                            when put.times() == null -> new Put(put.target(), put.bytes(), put.ttl(), put.early(), now);
+                            when put.times() == null ->
+                                new Put(put.target(), put.bytes(), put.ttl(), new SharedCaller.Begun(now, now));
                             // The store may be one that refuses to list all keys at once.
                             case Clear clear -> new Clear(clear.target(), SharedDelivery.SCAN_BATCH, clear.repeated());
+                            // By the time of the retry, its transaction may have ended either way.
+                            case SharedChange.Step step -> new Evict(step.target(), false);
                             default -> change;
                         });
             }
-            none = false;
+            none = undelivered.isEmpty();
         }
         retries.again();
     }
@@ -142,41 +158,35 @@ final class SharedWrites implements Subscription {
         return none ? completedFuture(null) : sleeper.sleep(RETRY_AFTER).thenCompose(_ -> retry());
     }
 
-    /** A put that has waited for longer than evictions are remembered might bring back what another node has evicted. */
     private CompletionStage<?> retry() {
-        List<SharedChange> taken;
+        List<SharedChange> tried;
         synchronized (this) {
-            if (node.coherence.storeAway() && !sleeper.cancelled()) {
-                retries.again();
-                return completedFuture(null);
-            }
-            taken = undelivered.list().stream()
-                    .map(change -> change instanceof Put put
-                                    && node.time
-                                                    .since(requireNonNull(put.times())
-                                                            .at())
-                                                    .compareTo(SharedStore.MEMORY)
-                                            >= 0
-                            ? new Evict(put.target(), false)
-                            : change)
-                    .toList();
-            undelivered = new SharedChanges();
+            tried = undelivered.list();
         }
-        return delivery.deliver(job(taken, SharedCaller.newWriter()), node.storeBreaker)
-                .handle((_, failure) -> {
-                    synchronized (this) {
-                        if (failure != null) {
-                            List<SharedChange> newer = undelivered.list();
-                            undelivered = new SharedChanges();
-                            Stream.concat(taken.stream(), newer.stream()).forEach(undelivered::add);
-                        }
-                        none = undelivered.isEmpty();
-                    }
-                    if (!none && !sleeper.cancelled()) {
-                        retries.again();
-                    }
-                    return null;
-                });
+        CompletionStage<?> attempt = node.coherence.storeAway() && !sleeper.cancelled()
+                ? failedFuture(new BackendException("The store is out of reach"))
+                : delivery.deliver(
+                        job(Lists.transform(tried, this::unlessTooOld), SharedCaller.newWriter()), node.storeBreaker);
+        return attempt.handle((_, failure) -> {
+            synchronized (this) {
+                if (failure == null) {
+                    tried.forEach(undelivered::removeDelivered);
+                }
+                none = undelivered.isEmpty();
+            }
+            if (!none && !sleeper.cancelled()) {
+                retries.again();
+            }
+            return null;
+        });
+    }
+
+    /** A put that has waited for longer than evictions are remembered might bring back what another node has evicted. */
+    private SharedChange unlessTooOld(SharedChange change) {
+        return change instanceof Put put
+                        && node.time.since(requireNonNull(put.times()).at()).compareTo(SharedStore.MEMORY) >= 0
+                ? new Evict(put.target(), false)
+                : change;
     }
 
     private static SharedDelivery.Job job(List<SharedChange> changes, long writer) {
@@ -188,15 +198,26 @@ final class SharedWrites implements Subscription {
             SharedSettings settings = change.target().cache().settings;
             awaitsHolders |= settings.policy().awaitAcknowledgements();
             switch (change) {
-                case Clear clear -> sweeps.add(new SharedDelivery.Sweep(key, clear.batch(), clear.repeated()));
-                case Evict evict -> writes.add(new SharedStore.Evict(key, evict.repeated()));
+                case Clear clear ->
+                    sweeps.add(new SharedDelivery.Sweep(key, clear.batch(), spare(clear.repeated(), change)));
+                case Evict evict -> writes.add(new SharedStore.Evict(key, spare(evict.repeated(), change)));
                 case Put put -> writes.add(put(put));
+                case SharedChange.Step step -> writes.add(step.write());
             }
         }
         return new SharedDelivery.Job(sweeps, writes, writer, awaitsHolders);
     }
 
+    private static SharedStore.Spare spare(boolean repeated, SharedChange change) {
+        return !repeated
+                ? SharedStore.Spare.NOTHING
+                : change.target().loaded() ? SharedStore.Spare.OWN : SharedStore.Spare.UNLOADED;
+    }
+
+    /** A put that took longer than writes are remembered is checked against those that are, and so is no worse than Spring's. */
     static SharedStore.Put put(Put put) {
+        long earliest = put.target().cache().caches.node.time.now()
+                - SharedStore.MEMORY.minus(SharedStore.LONGEST_PAUSE).toNanos();
         SharedCaller.Begun times = put.times();
         return new SharedStore.Put(
                 put.target().key(),
@@ -204,7 +225,7 @@ final class SharedWrites implements Subscription {
                 SharedNote.ofPut(put.bytes()),
                 put.target().cache().settings.ttlOfPut(put.ttl()),
                 times == null ? OptionalLong.empty() : OptionalLong.of(times.at()),
-                times == null ? OptionalLong.empty() : OptionalLong.of(times.dataFrom()));
+                times == null ? OptionalLong.empty() : OptionalLong.of(Math.max(earliest, times.dataFrom())));
     }
 
     private void report(List<SharedChange> changes, boolean delivered, long start) {

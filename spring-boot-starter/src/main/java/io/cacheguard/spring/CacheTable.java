@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
@@ -20,6 +21,8 @@ public final class CacheTable implements CacheVerdicts {
     /** By name, why a cache is not guarded; empty if it is. */
     private final Map<String, String> reasons = new ConcurrentHashMap<>();
 
+    private final Set<String> predicted = ConcurrentHashMap.newKeySet();
+    private final Set<String> metered = ConcurrentHashMap.newKeySet();
     private final Supplier<String> reasonForAll;
 
     /** Takes what tells why no cache at all is guarded just now, or gives the empty text. */
@@ -31,18 +34,25 @@ public final class CacheTable implements CacheVerdicts {
     public void note(String cache, Optional<String> refusal) {
         if (reasons.size() < MAX_ROWS || reasons.containsKey(cache)) {
             reasons.put(cache, refusal.orElse(""));
+            predicted.remove(cache);
         }
+    }
+
+    /** Like {@link #note}, for a cache that its manager has yet to make. */
+    public void predict(String cache, Optional<String> refusal) {
+        note(cache, refusal);
+        predicted.add(cache);
     }
 
     /** Lists a cache of which only the name is known. */
     public void mention(String cache) {
-        if (isUndecided(cache)) {
-            note(cache, Optional.of(UNDECIDED));
+        if (!reasons.containsKey(cache)) {
+            predict(cache, Optional.of(UNDECIDED));
         }
     }
 
     public boolean isUndecided(String cache) {
-        return UNDECIDED.equals(reasons.getOrDefault(cache, UNDECIDED));
+        return predicted.contains(cache) || !reasons.containsKey(cache);
     }
 
     @Override
@@ -54,6 +64,15 @@ public final class CacheTable implements CacheVerdicts {
             verdicts.add(new CacheVerdict(cache, reason.isEmpty(), reason));
         });
         return verdicts;
+    }
+
+    public void meteredBySpring(String cache) {
+        metered.add(cache);
+    }
+
+    @Override
+    public boolean hasSpringsMeters(String cache) {
+        return metered.contains(cache);
     }
 
     public void log() {

@@ -22,6 +22,11 @@ public final class GuardedRedis {
         return redis == null ? Optional.empty() : redis.refusal(cachesFactory);
     }
 
+    /** Tells whether the node's store is the application's Redis. */
+    public boolean isTheStore() {
+        return redis != null;
+    }
+
     /** Returns the cache's setting {@code enabled}, or else that of {@code cacheguard.defaults}, or else true. */
     public boolean enabled(String cache) {
         return configured.isEnabled(cache);

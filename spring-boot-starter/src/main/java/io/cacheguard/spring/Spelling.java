@@ -51,7 +51,7 @@ final class Spelling {
     private static void refuseRemoved(Written written) {
         if (isRollout(written)) {
             throw written.refused(
-                    "This setting has been removed: entries now live under Spring's own keys, so an ordinary rolling deployment is enough. "
+                    "This setting has been removed, since entries now live under Spring's own keys; the changelog has the upgrade steps. "
                             + "In place of 'off', set cacheguard.enabled=false, or cacheguard.caches.NAME.enabled=false for one cache");
         }
     }

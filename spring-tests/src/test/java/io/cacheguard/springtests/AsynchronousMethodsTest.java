@@ -196,8 +196,8 @@ class AsynchronousMethodsTest {
     }
 
     @Test
-    void aCancelledFluxIsNotCached() {
-        ORDINARY.check(onSpring(1, List.of(1, 2)).but(Difference.CANCELLED_FLUX, 1, "miss"), run -> {
+    void aFluxThatItsSubscriberCancelsIsCachedWhole() {
+        ORDINARY.check(always(1, List.of(1, 2)), run -> {
             long id = run.row("any").id();
             CompletableFuture<Integer> rest = new CompletableFuture<>();
             run.see(() -> run.first()

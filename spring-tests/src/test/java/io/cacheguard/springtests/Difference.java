@@ -24,7 +24,6 @@ enum Difference {
             "An asynchronous method starts, and its eviction's key is computed, with its caller's thread context."),
     UNWRAPPED_EXCEPTION(
             "An exception that an asynchronous method throws before it returns reaches the caller unwrapped."),
-    CANCELLED_FLUX("A Flux that its subscriber cancels is not cached."),
     ASYNC_ON_JEDIS("Asynchronous methods are cached on Jedis too."),
     COMPLETED_WRITES("A put, eviction or clear has reached Redis when its call returns."),
     EVICTION_AT_SHUTDOWN("An eviction is delivered even while the application context closes."),

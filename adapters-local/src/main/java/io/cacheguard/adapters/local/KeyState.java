@@ -14,8 +14,8 @@ final class KeyState {
     static final class Load {
         final Ticket ticket;
 
-        /** The version of the value that the key held when the ticket was made. */
-        final long replaces;
+        /** The version of the value that the key held when the ticket was made, or that was staged under it. */
+        long replaces;
 
         /** No clear had ended between the making of the ticket and this time. */
         long checkedAt;

@@ -100,6 +100,14 @@ final class LocalSharedStore implements SharedStore {
     }
 
     @Override
+    public CompletionStage<Void> stage(Fill fill, long writer) {
+        return run(fill.key(), step -> {
+            step.stage(fill, writer);
+            return DONE;
+        });
+    }
+
+    @Override
     public CompletionStage<Void> release(SharedKey key, Ticket ticket) {
         return run(key, step -> {
             step.release(ticket);
@@ -112,9 +120,12 @@ final class LocalSharedStore implements SharedStore {
         List<Written> results = new ArrayList<>(writes.size());
         for (Write write : writes) {
             Optional<Written> result = run(write.key(), step -> switch (write) {
-                case Evict evict -> Optional.of(step.evict(writer, evict.sparingOwn()));
+                case Evict evict -> Optional.of(step.evict(writer, evict.spare()));
                 case Pause pause -> Optional.of(step.pause(writer, pause.begins()));
                 case Put put -> Optional.of(step.put(put, writer));
+                case Stage stage -> Optional.of(step.stage(stage, writer));
+                case Confirm confirm -> Optional.of(step.confirm(confirm.put(), writer));
+                case Withdraw _ -> Optional.of(step.withdraw(writer));
                 case PutIfAbsent put -> step.putIfAbsent(put, writer);
             });
             if (result.isEmpty()) {
@@ -135,10 +146,10 @@ final class LocalSharedStore implements SharedStore {
     }
 
     @Override
-    public CompletionStage<Written> sweep(SharedKey pattern, int batch, long writer, boolean sparingOwn) {
+    public CompletionStage<Written> sweep(SharedKey pattern, int batch, long writer, Spare spare) {
         boolean existed = false;
         for (SharedKey key : values.keys(new Glob(pattern.text()))) {
-            existed |= run(key, step -> step.evict(writer, sparingOwn)).existed();
+            existed |= run(key, step -> step.evict(writer, spare)).existed();
         }
         reportDisplaced();
         return completedFuture(new Written(existed, null, DONE));
@@ -247,17 +258,36 @@ final class LocalSharedStore implements SharedStore {
                 return Filled.REFUSED;
             }
             revoke();
-            if (!usable(load) || cleared(load) || now < state.pausedUntil()) {
+            if (!mayFill(load, fill)) {
                 return Filled.REFUSED;
             }
-            if (fill.dataFrom().isPresent()) {
-                long from = fill.dataFrom().getAsLong() - start;
-                if (!remembered(from) || overlaps(state.writes.last(), from, NOBODY)) {
-                    return Filled.REFUSED;
-                }
+            SharedValue value = new SharedValue(fill.bytes(), fill.note(), false, false);
+            return values.store(key, value, NOBODY, ttl(fill.bytes(), fill.ttl()), fill.keepFor())
+                    ? Filled.STORED
+                    : Filled.FULL;
+        }
+
+        void stage(Fill fill, long writer) {
+            Load load = state.load;
+            if (entry == null && load != null && load.ticket.equals(fill.ticket()) && mayFill(load, fill)) {
+                values.store(
+                        key,
+                        new SharedValue(fill.bytes(), fill.note(), false, true),
+                        writer,
+                        fill.ttl(),
+                        Duration.ZERO);
+                Entry staged = values.current(key);
+                load.replaces = staged == null ? 0 : staged.version();
             }
-            SharedValue value = new SharedValue(fill.bytes(), fill.note(), false);
-            return values.store(key, value, NOBODY, fill.ttl(), fill.keepFor()) ? Filled.STORED : Filled.FULL;
+        }
+
+        private boolean mayFill(Load load, Fill fill) {
+            long from = fill.dataFrom().orElse(start) - start;
+            return usable(load)
+                    && !cleared(load)
+                    && now >= state.pausedUntil()
+                    && (fill.dataFrom().isEmpty()
+                            || (remembered(from) && !overlaps(state.writes.last(), from, NOBODY)));
         }
 
         void release(Ticket ticket) {
@@ -270,8 +300,11 @@ final class LocalSharedStore implements SharedStore {
             }
         }
 
-        Written evict(long writer, boolean sparingOwn) {
-            if (!sparingOwn || entry == null || entry.writer() != writer) {
+        Written evict(long writer, Spare spare) {
+            if (entry == null
+                    || spare == Spare.NOTHING
+                    || entry.writer() == NOBODY
+                    || (spare == Spare.OWN && entry.writer() != writer)) {
                 values.remove(key);
             }
             state.evictions.add(writer, now);
@@ -291,11 +324,39 @@ final class LocalSharedStore implements SharedStore {
         Written put(Put put, long writer) {
             boolean evicted = put.begun().isPresent()
                     && overlaps(state.evictions.lastNotBy(writer), put.begun().getAsLong() - start, writer);
-            SharedValue value = new SharedValue(put.bytes(), put.note(), doubtful(put, writer));
-            if (evicted || !values.store(key, value, writer, put.ttl(), Duration.ZERO)) {
+            SharedValue value = new SharedValue(put.bytes(), put.note(), doubtful(put, writer), false);
+            if (evicted || !values.store(key, value, writer, ttl(put.bytes(), put.ttl()), Duration.ZERO)) {
                 values.remove(key);
             }
             return written(writer);
+        }
+
+        Written stage(Stage stage, long writer) {
+            values.remove(key);
+            values.store(
+                    key, new SharedValue(stage.bytes(), stage.note(), false, true), writer, stage.ttl(), Duration.ZERO);
+            return written(writer);
+        }
+
+        Written confirm(Put put, long writer) {
+            return entry == null ? written(writer) : put(put, writer);
+        }
+
+        Written withdraw(long writer) {
+            if (entry == null || entry.writer() != writer) {
+                return new Written(false, null, DONE);
+            }
+            values.remove(key);
+            return written(writer);
+        }
+
+        /** Staged bytes keep the time that they have left. */
+        private Duration ttl(byte[] bytes, Duration asked) {
+            return entry != null
+                            && entry.value().provisional()
+                            && Arrays.equals(entry.value().bytes(), bytes)
+                    ? Duration.ofNanos(entry.expires() - now)
+                    : asked;
         }
 
         /** Returns nothing if the value is too large. */
@@ -303,7 +364,12 @@ final class LocalSharedStore implements SharedStore {
             if (entry != null) {
                 return Optional.of(new Written(true, entry.value().bytes(), DONE));
             }
-            return values.store(key, new SharedValue(put.bytes(), put.note(), false), writer, put.ttl(), Duration.ZERO)
+            return values.store(
+                            key,
+                            new SharedValue(put.bytes(), put.note(), false, false),
+                            writer,
+                            put.ttl(),
+                            Duration.ZERO)
                     ? Optional.of(written(writer))
                     : Optional.empty();
         }
@@ -318,6 +384,7 @@ final class LocalSharedStore implements SharedStore {
             long from = put.dataFrom().getAsLong() - start;
             boolean repeats = entry != null
                     && !entry.value().doubtful()
+                    && !entry.value().provisional()
                     && Arrays.equals(entry.value().bytes(), put.bytes());
             return !remembered(from) || (overlaps(state.writes.lastNotBy(writer), from, writer) && !repeats);
         }

@@ -113,6 +113,16 @@ final class SharedRedisStore implements SharedStore {
 
     @Override
     public CompletionStage<Filled> fill(Fill fill) {
+        return send("fill", fill, NOBODY)
+                .thenApply(reply -> Filled.valueOf(new String(requireNonNull(reply.bytes(0)), US_ASCII)));
+    }
+
+    @Override
+    public CompletionStage<Void> stage(Fill fill, long writer) {
+        return send("stageFill", fill, writer).thenAccept(_ -> {});
+    }
+
+    private CompletionStage<Reply> send(String operation, Fill fill, long writer) {
         long from = fill.dataFrom().orElse(fill.claimedAt());
         CompletionStage<Long> dataFrom = fill.dataFrom().isEmpty()
                 ? completedFuture(NONE)
@@ -121,15 +131,14 @@ final class SharedRedisStore implements SharedStore {
                         clearedElsewhere(fill.key(), NOBODY, from).thenApply(end -> end - from >= 0 ? UNKNOWN : time))
                 .thenCompose(time -> scripts.run(new Operation(
                         fill.key(),
-                        "fill",
-                        NOBODY,
+                        operation,
+                        writer,
                         fill.ticket().id(),
                         fill.bytes(),
                         fill.note(),
                         fill.ttl(),
                         fill.keepFor(),
-                        time)))
-                .thenApply(reply -> Filled.valueOf(new String(requireNonNull(reply.bytes(0)), US_ASCII)));
+                        time)));
     }
 
     @Override
@@ -160,8 +169,8 @@ final class SharedRedisStore implements SharedStore {
     }
 
     @Override
-    public CompletionStage<Written> sweep(SharedKey pattern, int batch, long writer, boolean sparingOwn) {
-        Sweep sweep = new Sweep(writer, sparingOwn);
+    public CompletionStage<Written> sweep(SharedKey pattern, int batch, long writer, Spare spare) {
+        Sweep sweep = new Sweep(writer, spare);
         CompletionStage<Boolean> visitsStates = link.sharded()
                 ? completedFuture(true)
                 : scripts.onClears("keeps", NOBODY, new byte[0], 0).thenApply(reply -> reply.number(0) == 1);
@@ -182,11 +191,11 @@ final class SharedRedisStore implements SharedStore {
         final AtomicBoolean found = new AtomicBoolean();
         final Queue<CompletableFuture<?>> copies = new ConcurrentLinkedQueue<>();
         private final long writer;
-        private final boolean sparingOwn;
+        private final Spare spare;
 
-        Sweep(long writer, boolean sparingOwn) {
+        Sweep(long writer, Spare spare) {
             this.writer = writer;
-            this.sparingOwn = sparingOwn;
+            this.spare = spare;
         }
 
         /** Takes a few keys at a time, so that other callers' operations come in between. */
@@ -206,7 +215,7 @@ final class SharedRedisStore implements SharedStore {
 
         private CompletionStage<Void> remove(List<SharedKey> keys) {
             return scripts.run(keys.stream()
-                            .map(key -> new Operation(key, "sweep", writer, sparingOwn))
+                            .map(key -> new Operation(key, "sweep", writer, spare))
                             .toList())
                     .thenAccept(replies -> {
                         for (int i = 0; i < keys.size(); i++) {
@@ -223,24 +232,31 @@ final class SharedRedisStore implements SharedStore {
     private CompletionStage<Operation> operation(Write write, long writer) {
         SharedKey key = write.key();
         return switch (write) {
-            case Evict evict -> completedFuture(new Operation(key, "evict", writer, evict.sparingOwn()));
+            case Evict evict -> completedFuture(new Operation(key, "evict", writer, evict.spare()));
             case Pause pause -> completedFuture(new Operation(key, "pause", writer, pause.begins()));
             case PutIfAbsent put ->
                 completedFuture(new Operation(key, "putIfAbsent", writer, put.bytes(), put.note(), put.ttl()));
-            case Put put ->
-                put.begun().isEmpty() ? completedFuture(put(put, writer, NONE, NONE, "")) : checkedPut(put, writer);
+            case Put put -> operation("put", put, writer);
+            case Confirm confirm -> operation("confirm", confirm.put(), writer);
+            case Stage stage ->
+                completedFuture(new Operation(key, "stage", writer, stage.bytes(), stage.note(), stage.ttl()));
+            case Withdraw _ -> completedFuture(new Operation(key, "withdraw", writer));
         };
     }
 
-    private CompletionStage<Operation> checkedPut(Put put, long writer) {
+    private CompletionStage<Operation> operation(String name, Put put, long writer) {
+        if (put.begun().isEmpty()) {
+            return completedFuture(put(name, put, writer, NONE, NONE, ""));
+        }
         long begun = put.begun().orElseThrow();
         OptionalLong dataFrom = put.dataFrom();
         long from = dataFrom.orElse(begun);
         return serverOf(put.key())
                 .thenCompose(server -> clearedElsewhere(put.key(), writer, from)
                         .thenApply(end -> end - begun >= 0
-                                ? new Operation(put.key(), "evict", writer, false)
+                                ? new Operation(put.key(), "evict", writer, Spare.NOTHING)
                                 : put(
+                                        name,
                                         put,
                                         writer,
                                         server.timeAt(begun),
@@ -248,8 +264,8 @@ final class SharedRedisStore implements SharedStore {
                                         server.id())));
     }
 
-    private static Operation put(Put put, long writer, long begun, long dataFrom, String clock) {
-        return new Operation(put.key(), "put", writer, put.bytes(), put.note(), put.ttl(), begun, dataFrom, clock);
+    private static Operation put(String name, Put put, long writer, long begun, long dataFrom, String clock) {
+        return new Operation(put.key(), name, writer, put.bytes(), put.note(), put.ttl(), begun, dataFrom, clock);
     }
 
     /** With shards, it also leaves the state that a clear will visit. */
@@ -309,12 +325,13 @@ final class SharedRedisStore implements SharedStore {
 
     private static SharedValue value(byte[] bytes, byte @Nullable [] header, @Nullable Server server) {
         if (header == null || header.length < NOTE_AT) {
-            return new SharedValue(bytes, null, false);
+            return new SharedValue(bytes, null, false, false);
         }
         boolean sure = server != null
-                && header[SERVER_LENGTH] == '0'
+                && header[SERVER_LENGTH] != '1'
                 && server.id().equals(new String(header, 0, SERVER_LENGTH, US_ASCII));
-        return new SharedValue(bytes, Arrays.copyOfRange(header, NOTE_AT, header.length), !sure);
+        return new SharedValue(
+                bytes, Arrays.copyOfRange(header, NOTE_AT, header.length), !sure, header[SERVER_LENGTH] == '2');
     }
 
     private static @Nullable Duration age(long micros) {

@@ -1,11 +1,12 @@
 -- Runs a batch of SharedStore's operations. Times are microseconds on this server's clock, and durations milliseconds; 0 is none.
 -- KEYS: for each operation its value, header, state and kept copy; then the recent clears, unless they are on another shard
---   header     SERVER (12) DOUBTFUL (1) WRITER (16) NOTE
+--   header     SERVER (12) STANDING (1) WRITER (16) NOTE; the writer of a fill is NOBODY
 --   state      a MessagePack map; see save()
 --   kept copy  a MessagePack list of the header and the value
 -- ARGV: the signal channel; a nonce; then for each operation its name, its writer and six arguments
 -- Result: the server and its time; then a list for each operation
 local NOBODY, LONGEST_HEADER = string.rep('0', 16), 30 * 86400000
+local SURE, DOUBTFUL, PROVISIONAL = '0', '1', '2'
 local clears = #KEYS % 4 == 1 and KEYS[#KEYS]
 
 -- This write changes nothing. A Redis that is out of memory refuses it, but lets a script go on writing after a deletion.
@@ -81,8 +82,15 @@ local function ticket()
   return held and held.ends > now and held.server == server and held.had == hash() and held
 end
 
-local function store(bytes, text, ttl, doubtful, by)
-  local written = server .. (doubtful and '1' or '0') .. by .. text
+local function headerSays(from, text)
+  return header and string.sub(header, from, from + #text - 1) == text
+end
+
+local function store(bytes, text, ttl, standing, by)
+  local written = server .. standing .. by .. text
+  if standing ~= PROVISIONAL and value == bytes and headerSays(13, PROVISIONAL) then
+    ttl = whole(math.max(0, redis.call('PTTL', key)))
+  end
   if ttl == '0' then
     redis.call('SET', key, bytes)
   else
@@ -105,8 +113,8 @@ local function written()
   return result
 end
 
-local function remove(sparingOwn)
-  if sparingOwn ~= '1' or not header or string.sub(header, 14, 29) ~= writer then
+local function remove(spare)
+  if not value or spare == 'NOTHING' or (spare == 'OWN' and not headerSays(14, writer)) or headerSays(14, NOBODY) then
     redis.call('DEL', key, headerKey, keptKey)
   end
   note('evictions')
@@ -185,17 +193,31 @@ function operations.release(ticketId)
   return {}
 end
 
--- Gives the name of a SharedStore.Filled. A dataFrom of 1 refuses any fill.
+-- A dataFrom of 1 refuses any fill.
+local function mayFill(dataFrom)
+  local held, from = ticket(), tonumber(dataFrom)
+  return held and latest(state.pauses) == 0
+    and (from == 0 or (from > now - MEMORY and from > (state.writes and state.writes.at or 0)))
+    and not cleared(from == 0 and held.born or math.min(from, held.born), now + LONGEST_PAUSE)
+end
+
+function operations.stageFill(ticketId, bytes, text, ttl, _, dataFrom)
+  if not value and not full and mayFill(dataFrom) and state.ticket.id == ticketId then
+    store(bytes, text, ttl, PROVISIONAL, writer)
+    state.ticket.had = redis.sha1hex(bytes)
+    save()
+  end
+  return {}
+end
+
+-- Gives the name of a SharedStore.Filled.
 function operations.fill(ticketId, bytes, text, ttl, keepFor, dataFrom)
   if not state.ticket or state.ticket.id ~= ticketId then
     return { 'REFUSED' }
   end
-  local held, from = ticket(), tonumber(dataFrom)
-  local good = held and latest(state.pauses) == 0
-    and (from == 0 or (from > now - MEMORY and from > (state.writes and state.writes.at or 0)))
-    and not cleared(from == 0 and held.born or math.min(from, held.born), now + LONGEST_PAUSE)
+  local good = mayFill(dataFrom)
   if good and not full then
-    local stored = store(bytes, text, ttl, false, NOBODY)
+    local stored = store(bytes, text, ttl, SURE, NOBODY)
     if keepFor ~= '0' and ttl ~= '0' then
       redis.call('SET', keptKey, cmsgpack.pack({ stored, bytes }), 'PX', whole(ttl + keepFor))
       if clears and (tonumber(redis.call('ZSCORE', clears, KEEPS)) or 0) < now + (ttl + keepFor) * 1000 then
@@ -210,14 +232,14 @@ function operations.fill(ticketId, bytes, text, ttl, keepFor, dataFrom)
   return { not good and 'REFUSED' or full and 'FULL' or 'STORED' }
 end
 
-function operations.evict(sparingOwn)
+function operations.evict(spare)
   state.remembered = now + MEMORY
-  return remove(sparingOwn)
+  return remove(spare)
 end
 
 -- The clear itself is remembered, so this leaves no state behind for longer than there was some.
-function operations.sweep(sparingOwn)
-  return remove(sparingOwn)
+function operations.sweep(spare)
+  return remove(spare)
 end
 
 function operations.pause(begins)
@@ -246,11 +268,37 @@ function operations.put(bytes, text, ttl, begun, dataFrom, clock)
   if full or (begun > 0 and overlaps('evictions', begun)) then
     redis.call('DEL', key, headerKey, keptKey)
   else
-    local repeats = value == bytes and header and string.sub(header, 1, 13) == server .. '0'
+    local repeats = value == bytes and headerSays(1, server .. SURE)
     redis.call('DEL', keptKey)
-    store(bytes, text, ttl, begun > 0 and (dataFrom <= now - MEMORY or (overlaps('writes', dataFrom) and not repeats)), writer)
+    local doubtful = begun > 0 and (dataFrom <= now - MEMORY or (overlaps('writes', dataFrom) and not repeats))
+    store(bytes, text, ttl, doubtful and DOUBTFUL or SURE, writer)
   end
   state.remembered = now + MEMORY
+  return written()
+end
+
+function operations.stage(bytes, text, ttl)
+  redis.call('DEL', key, headerKey, keptKey)
+  if not full then
+    store(bytes, text, ttl, PROVISIONAL, writer)
+  end
+  state.remembered = now + MEMORY
+  return written()
+end
+
+function operations.confirm(...)
+  if value then
+    return operations.put(...)
+  end
+  state.remembered = now + MEMORY
+  return written()
+end
+
+function operations.withdraw()
+  if not (value and headerSays(14, writer)) then
+    return { 0, false }
+  end
+  redis.call('DEL', key, headerKey)
   return written()
 end
 

@@ -15,6 +15,7 @@ import io.cacheguard.domain.store.SharedKey;
 import io.cacheguard.domain.store.SharedStore;
 import io.cacheguard.domain.store.SharedStore.Pause;
 import io.cacheguard.domain.store.SharedStore.PutIfAbsent;
+import io.cacheguard.domain.store.SharedStore.Spare;
 import io.cacheguard.testkit.contract.SharedStoreContract;
 import io.cacheguard.testkit.server.FaultProxy;
 import io.cacheguard.testkit.server.RedisServer;
@@ -253,7 +254,7 @@ class SharedRedisStoreTest extends SharedStoreContract {
                         node.release(key, load.ticket()),
                         node.write(List.of(put(key, "v", now, now)), ME),
                         node.fence(key, ME, true),
-                        node.sweep(key, 0, ME, false)))
+                        node.sweep(key, 0, ME, Spare.NOTHING)))
                 .allSatisfy(stage -> assertThat(stage)
                         .failsWithin(Duration.ofSeconds(20))
                         .withThrowableThat()

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.cacheguard.adapters.redis.RedisStore;
 import io.cacheguard.domain.store.CacheStore;
 import io.cacheguard.domain.store.SharedKey;
+import io.cacheguard.domain.store.SharedStore;
 import io.cacheguard.domain.store.SharedStore.Evict;
 import io.cacheguard.testkit.contract.RosterContract;
 import io.cacheguard.testkit.server.FaultProxy;
@@ -43,8 +44,8 @@ final class OnOneClusterNodeTest extends RosterContract {
                                     .orElseThrow()
                                     .write(
                                             List.of(
-                                                    new Evict(new SharedKey("a"), false),
-                                                    new Evict(new SharedKey("b"), false)),
+                                                    new Evict(new SharedKey("a"), SharedStore.Spare.NOTHING),
+                                                    new Evict(new SharedKey("b"), SharedStore.Spare.NOTHING)),
                                             1)))
                             .hasSize(2);
                 }

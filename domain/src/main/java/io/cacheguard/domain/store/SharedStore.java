@@ -113,8 +113,35 @@ public interface SharedStore {
         SharedKey key();
     }
 
-    /** Removes the value. With {@code sparingOwn}, a value that this writer has put stays. */
-    record Evict(SharedKey key, boolean sparingOwn) implements Write {}
+    /** Which values a removal leaves. */
+    enum Spare {
+        NOTHING,
+        /** What this writer has put or staged. */
+        OWN,
+        /** All but what a fill has stored. */
+        UNLOADED
+    }
+
+    /** Removes the value, unless it is spared. */
+    record Evict(SharedKey key, Spare spare) implements Write {}
+
+    /** Removes the value if this writer has put or staged it. Otherwise nothing changes. */
+    record Withdraw(SharedKey key) implements Write {}
+
+    /** Stores a provisional value, in any case. */
+    @SuppressWarnings("ArrayRecordComponent") // Never compared, and too large to copy.
+    record Stage(SharedKey key, byte[] bytes, byte[] note, Duration ttl) implements Write {}
+
+    /**
+     * Does a put that was staged. If the key has no value by now, as after another program's delete, it gets none. The staged bytes
+     * keep the time to live that they have.
+     */
+    record Confirm(Put put) implements Write {
+        @Override
+        public SharedKey key() {
+            return put.key();
+        }
+    }
 
     /** Begins or ends this writer's pause of the key, during which no fill succeeds. It changes no value, and is not remembered. */
     record Pause(SharedKey key, boolean begins) implements Write {}
@@ -169,6 +196,12 @@ public interface SharedStore {
      */
     CompletionStage<Filled> fill(Fill fill);
 
+    /**
+     * If the fill would succeed and the key has no value, stores its bytes as provisional. The ticket stays good for as long as the key
+     * holds them, so another program's delete cancels the fill that follows. That fill leaves their time to live as it is.
+     */
+    CompletionStage<Void> stage(Fill fill, long writer);
+
     /** Ends the lead of a ticket without a value. The ticket stays good for the others who have claimed it. */
     CompletionStage<Void> release(SharedKey key, Ticket ticket);
 
@@ -186,9 +219,8 @@ public interface SharedStore {
      * Removes the value of each key that matches the pattern. It is called between the two calls of {@link #fence}.
      *
      * @param batch how many keys to look at in each step; 0 for all at once
-     * @param sparingOwn whether the values that this writer has put stay
      */
-    CompletionStage<Written> sweep(SharedKey pattern, int batch, long writer, boolean sparingOwn);
+    CompletionStage<Written> sweep(SharedKey pattern, int batch, long writer, Spare spare);
 
     Subscription listen(Listener listener);
 }

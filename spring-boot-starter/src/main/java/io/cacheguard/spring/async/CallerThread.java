@@ -51,7 +51,16 @@ public final class CallerThread implements Executor {
     public CallerThread(@Nullable TaskDecorator decorator, boolean blocksAnyway) {
         Runnable dueTask = () -> TASK.get().run();
         this.usable = blocksAnyway || (decorator == null && !isEventLoop()) ? Thread.currentThread() : null;
-        this.inContext = decorator == null ? dueTask : decorator.decorate(dueTask);
+        this.inContext = decorator == null ? dueTask : decorated(dueTask, decorator);
+    }
+
+    /** A decorator may need a context that this caller does not have, such as a web request. */
+    private static Runnable decorated(Runnable task, TaskDecorator decorator) {
+        try {
+            return decorator.decorate(task);
+        } catch (RuntimeException _) {
+            return task;
+        }
     }
 
     public static boolean isEventLoop() {

@@ -26,6 +26,7 @@ public final class ReactiveTransaction implements Transaction, TransactionSynchr
 
     /** Puts the caller in its subscriber's transaction, if there is one. */
     public static Mono<Void> join(SharedCaller caller, ReactiveStarts starts) {
+        caller.leave();
         return Mono.deferContextual(context -> context.hasKey(TransactionContext.class)
                         ? Mono.just(new TransactionSynchronizationManager(context.get(TransactionContext.class)))
                         : Mono.empty())

@@ -1,8 +1,6 @@
 package io.cacheguard.spring.cache;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.concurrent.CompletableFuture.completedFuture;
-import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import io.cacheguard.application.SharedCaller;
 import io.cacheguard.application.SharedLoad;
@@ -10,11 +8,13 @@ import io.cacheguard.spring.async.CallerThread;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -42,6 +42,7 @@ final class AnnotatedCall extends Call {
     private final List<View> missed = new CopyOnWriteArrayList<>();
 
     private @Nullable CallerThread thread;
+    private final AtomicReference<@Nullable CompletableFuture<Void>> settled = new AtomicReference<>();
     private boolean guarded;
     private boolean puts;
     private boolean beganInTransaction;
@@ -124,25 +125,48 @@ final class AnnotatedCall extends Call {
         }
     }
 
-    /** {@linkplain #settle Settles} the call and goes on, in its caller's context and without waiting on its thread. */
-    <T> CompletableFuture<T> whenSettled(Supplier<T> next) {
-        try {
-            if (thread().isUsable() && settle(false)) {
-                return completedFuture(next.get());
+    /**
+     * {@linkplain #settle Settles} the call, once for all its subscribers, and goes on in its caller's context without waiting on
+     * this thread. The next step gets the failure, if there is one.
+     */
+    void whenSettled(Consumer<@Nullable Throwable> next) {
+        CompletableFuture<Void> own = new CompletableFuture<>();
+        CompletableFuture<Void> earlier = settled.compareAndExchange(null, own);
+        if (earlier == null) {
+            if (!thread().isUsable() || !settleOnce(false, own, next)) {
+                thread().execute(() -> settleOnce(true, own, next));
             }
-        } catch (RuntimeException failure) {
-            return failedFuture(failure);
+        } else {
+            var _ = earlier.whenCompleteAsync(
+                    (_, failure) -> next.accept(failure),
+                    earlier.isDone() && thread().isUsable() ? Runnable::run : thread());
         }
-        return CompletableFuture.supplyAsync(
-                () -> {
-                    settle(true);
-                    if (writes.isFinished()) {
-                        release();
-                        throw new CancellationException("The subscriber has gone");
-                    }
-                    return next.get();
-                },
-                thread());
+    }
+
+    private boolean settleOnce(boolean mayWait, CompletableFuture<Void> own, Consumer<@Nullable Throwable> next) {
+        try {
+            if (!settle(mayWait)) {
+                return false;
+            }
+            // A result that is made for another tenant, or for none, does not belong under the caller's key.
+            if (writes.isFinished()
+                    || (served == null
+                            && !operations.stream().allMatch(GuardingInterceptor.Operation::readsAlikeHere))) {
+                release();
+            }
+        } catch (RuntimeException | Error failure) {
+            settled.set(null);
+            own.completeExceptionally(failure);
+            next.accept(failure);
+            return true;
+        }
+        own.complete(null);
+        next.accept(null);
+        return true;
+    }
+
+    void streams() {
+        missed.stream().map(View::load).filter(Objects::nonNull).forEach(SharedLoad::streams);
     }
 
     CallerThread thread() {
@@ -213,7 +237,7 @@ final class AnnotatedCall extends Call {
 
     private @Nullable Object invoke(CacheOperationInvoker invoker) {
         beginsNow();
-        Supplier<@Nullable Object> method = () -> within(invoker::invoke);
+        Supplier<@Nullable Object> method = this.equals(current()) ? invoker::invoke : () -> within(invoker::invoke);
         SharedLoad load = reads() ? missed.getFirst().load() : null;
         return load == null ? method.get() : load.run(method);
     }

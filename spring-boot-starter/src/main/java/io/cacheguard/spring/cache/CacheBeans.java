@@ -110,7 +110,10 @@ final class CacheBeans implements BeanPostProcessor, PriorityOrdered, SmartIniti
         MethodIntrospector.MetadataLookup<Collection<CacheOperation>> annotations =
                 method -> operations.getCacheOperations(method, type);
         MethodIntrospector.selectMethods(type, annotations).forEach((method, found) -> {
-            caches.declare(Returned.by(method, type).type().getType());
+            Returned returned = Returned.by(method, type);
+            if (!returned.isNothing()) {
+                caches.declare(returned.type().getType());
+            }
             for (CacheOperation operation : found) {
                 CacheManager manager = manager(operation, interceptor);
                 operation

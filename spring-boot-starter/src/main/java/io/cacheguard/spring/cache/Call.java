@@ -36,6 +36,7 @@ sealed class Call permits AnnotatedCall {
     final void enclosedBy(Call subscriber) {
         if (enclosing == null && !subscriber.equals(this)) {
             enclosing = subscriber;
+            caller().nest();
         }
     }
 

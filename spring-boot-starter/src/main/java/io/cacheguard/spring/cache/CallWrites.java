@@ -2,14 +2,15 @@ package io.cacheguard.spring.cache;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.cacheguard.application.SharedCache;
 import io.cacheguard.application.SharedChange;
+import io.cacheguard.domain.store.SharedKey;
 import io.cacheguard.spring.async.CallerThread;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
@@ -28,6 +29,7 @@ final class CallWrites {
     private final List<Consumer<Boolean>> unguarded = new ArrayList<>(0);
     private boolean springWouldWait;
     private boolean finished;
+    private volatile CompletableFuture<?> late = completedFuture(null);
 
     CallWrites(AnnotatedCall call) {
         this.call = call;
@@ -51,8 +53,8 @@ final class CallWrites {
     }
 
     /** Keeps an early eviction from removing what the same call has loaded since. */
-    synchronized void loads(SharedCache cache) {
-        early.removeIf(change -> change.target().cache().equals(cache));
+    synchronized void loads(SharedKey key) {
+        early.removeIf(change -> change.target().key().equals(key));
     }
 
     /** @param write is told whether the call's result is still current */
@@ -74,19 +76,19 @@ final class CallWrites {
     @Nullable
     Object finishHere(@Nullable Object result) {
         if (call.isGuarded() && !finishIfEmpty()) {
-            call.caches.background.run(mustWait(), this::finish);
+            call.caches.background.run(mustWait(), pending(), this::finish);
         }
         return result;
     }
 
     /** Ends an asynchronous call: on this thread, where Spring would go on too, unless that is an event loop. */
-    CompletableFuture<Void> finishAsync() {
+    CompletableFuture<?> finishAsync() {
         // The synchronization for a commit has to be registered on the transaction's thread.
         deferToCommit(take(afterCommit));
         return finishIfEmpty()
-                ? completedFuture(null)
+                ? late
                 : CompletableFuture.runAsync(
-                        () -> call.caches.background.run(true, this::finish),
+                        () -> call.caches.background.run(true, pending(), this::finish),
                         CallerThread.isEventLoop() ? call.thread() : Runnable::run);
     }
 
@@ -113,17 +115,17 @@ final class CallWrites {
 
     private boolean finishIfEmpty() {
         synchronized (this) {
-            if (!(fills.isEmpty()
-                    && early.isEmpty()
-                    && changes.isEmpty()
-                    && afterCommit.isEmpty()
-                    && unguarded.isEmpty())) {
+            if (fills.size() + early.size() + changes.size() + afterCommit.size() + unguarded.size() > 0) {
                 return false;
             }
             finished = true;
         }
         call.release();
         return true;
+    }
+
+    private synchronized List<SharedChange> pending() {
+        return Stream.concat(early.stream(), changes.stream()).toList();
     }
 
     private synchronized boolean mustWait() {
@@ -147,7 +149,7 @@ final class CallWrites {
         springWouldWait |= writer != null && !writer.setup.asynchronous();
         if (finished) {
             changes.addAll(take(afterCommit));
-            call.caches.background.submit(this::flush);
+            late = call.caches.background.submit(pending(), this::flush);
         }
     }
 

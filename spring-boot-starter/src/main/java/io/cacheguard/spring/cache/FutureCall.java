@@ -1,5 +1,6 @@
 package io.cacheguard.spring.cache;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
@@ -24,11 +25,13 @@ record FutureCall(AnnotatedCall call) {
     }
 
     private CompletableFuture<@Nullable Object> load(CacheOperationInvoker invoker) {
-        return call.whenSettled(() -> {
-                    ValueWrapper served = call.served();
-                    return served != null ? completedFuture(served.get()) : method(invoker);
-                })
-                .thenCompose(result -> result);
+        CompletableFuture<Void> settled = new CompletableFuture<>();
+        CompletableFuture<@Nullable Object> result = settled.thenCompose(_ ->
+                call.wasServed() ? completedFuture(requireNonNull(call.served()).get()) : method(invoker));
+        call.whenSettled(failure -> {
+            var _ = failure == null ? settled.complete(null) : settled.completeExceptionally(failure);
+        });
+        return result;
     }
 
     private CompletableFuture<@Nullable Object> method(CacheOperationInvoker invoker) {

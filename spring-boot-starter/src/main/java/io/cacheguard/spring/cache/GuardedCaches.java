@@ -7,6 +7,7 @@ import io.cacheguard.application.CacheGuards;
 import io.cacheguard.application.SharedCache;
 import io.cacheguard.application.SharedCaches;
 import io.cacheguard.application.SharedCaller;
+import io.cacheguard.domain.KeyScope;
 import io.cacheguard.domain.codec.ValueCodecs;
 import io.cacheguard.spring.CacheTable;
 import io.cacheguard.spring.GuardedRedis;
@@ -32,6 +33,7 @@ import org.springframework.cache.CacheManager;
 import org.springframework.cache.support.AbstractCacheManager;
 import org.springframework.cache.transaction.TransactionAwareCacheDecorator;
 import org.springframework.core.task.TaskDecorator;
+import org.springframework.data.redis.cache.CacheStatisticsCollector;
 import org.springframework.data.redis.cache.RedisCache;
 import org.springframework.data.redis.cache.RedisCacheManager;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
@@ -51,9 +53,13 @@ final class GuardedCaches {
     private final Supplier<GuardedRedis> redis;
     final Supplier<CompactSerializer> compact;
     private final Supplier<Optional<TaskDecorator>> decorator;
+    private final Supplier<Boolean> scoped;
     private final Set<Type> declared = ConcurrentHashMap.newKeySet();
     private final Set<String> loadedNames = ConcurrentHashMap.newKeySet();
     private final Set<Object> seen = Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
+    /** The caches that an operator can reach, and whose switches hold, before their first call. */
+    private final Map<String, Supplier<@Nullable RedisCache>> definedAtStart = new ConcurrentHashMap<>();
+
     private final Map<String, SharedCache> guards = new HashMap<>();
 
     private volatile @Nullable RedisConnectionFactory factory;
@@ -65,6 +71,8 @@ final class GuardedCaches {
         this.redis = SingletonSupplier.of(() -> beans.getBean(GuardedRedis.class));
         this.decorator = SingletonSupplier.of(() ->
                 Optional.ofNullable(beans.getBeanProvider(TaskDecorator.class).getIfUnique()));
+        this.scoped = SingletonSupplier.of(
+                () -> beans.getBeanProvider(KeyScope.class).stream().anyMatch(scope -> !scope.equals(KeyScope.NONE)));
         this.compact = SingletonSupplier.of(() -> new CompactSerializer(beans.getBean(ValueCodecs.class), declared));
     }
 
@@ -112,7 +120,16 @@ final class GuardedCaches {
             watch(known);
         }
         if (table.isUndecided(cache) && manager instanceof RedisCacheManager own && !AopUtils.isAopProxy(manager)) {
-            table.note(cache, refusal(cache, SpringInternals.writerOf(own)));
+            Optional<String> refusal = refusal(cache, SpringInternals.writerOf(own));
+            table.predict(cache, refusal);
+            if (refusal.isEmpty()) {
+                definedAtStart.put(
+                        cache,
+                        () -> Optional.ofNullable(own.getCache(cache))
+                                .map(this::writerOf)
+                                .map(writer -> writer.cache)
+                                .orElse(null));
+            }
         }
         table.mention(cache);
     }
@@ -120,6 +137,11 @@ final class GuardedCaches {
     /** Notes a type that a cached method returns. */
     void declare(Type type) {
         declared.add(type);
+    }
+
+    /** Tells whether Spring's own writers reach the store, as they do not with the in-process one. */
+    boolean isOnSpringsRedis() {
+        return redis.get().isTheStore();
     }
 
     boolean isLoaded(String cache) {
@@ -141,8 +163,9 @@ final class GuardedCaches {
     }
 
     void start() {
-        if (factory != null) {
-            engine();
+        SharedCaches engine = factory == null ? null : engine();
+        if (engine != null) {
+            definedAtStart.forEach((name, cache) -> guardOf(name, cache, engine));
         }
         table.log();
     }
@@ -151,22 +174,24 @@ final class GuardedCaches {
     @Nullable
     SharedCaches engine() {
         StoreCheck known = store;
-        if (known == null && reasonForAll == null) {
+        if (known == null && (reasonForAll == null || scoped.get())) {
             try {
                 known = check(beans.getBean(CacheGuards.class));
-            } catch (BeansException _) {
+            } catch (BeansException unready) {
+                if (scoped.get()) {
+                    throw unready;
+                }
                 return null;
             }
         }
-        return known == null || !reasonForAll().isEmpty() ? null : known.engine();
+        return known == null || (!reasonForAll().isEmpty() && !scoped.get()) ? null : known.engine();
     }
 
-    synchronized SharedCache guardOf(GuardedWriter writer, SharedCaches engine) {
-        String name = writer.cache.getName();
+    synchronized SharedCache guardOf(String name, Supplier<@Nullable RedisCache> cache, SharedCaches engine) {
         if (!guards.containsKey(name)
                 && (guards.size() < MAX_NAMES || redis.get().configured(name))) {
             try {
-                guards.put(name, engine.define(name, new SpringCacheOwner(writer.cache)));
+                guards.put(name, engine.define(name, new SpringCacheOwner(cache)));
             } catch (IllegalArgumentException _) {
                 // A cache that is defined in code has the name, or none could.
             }
@@ -174,7 +199,7 @@ final class GuardedCaches {
         SharedCache own = guards.get(name);
         return own != null
                 ? own
-                : guards.computeIfAbsent(OTHERS, _ -> engine.define(OTHERS, new SpringCacheOwner(null)));
+                : guards.computeIfAbsent(OTHERS, _ -> engine.define(OTHERS, new SpringCacheOwner(() -> null)));
     }
 
     private String reasonForAll() {
@@ -184,7 +209,8 @@ final class GuardedCaches {
 
     private synchronized StoreCheck check(CacheGuards node) {
         if (store == null) {
-            store = new StoreCheck(node, factory);
+            // Spring's own keys have no scope, so a scoped cache does without a Redis that refuses the guard.
+            store = new StoreCheck(node, scoped.get() ? null : factory);
         }
         return store;
     }
@@ -211,19 +237,34 @@ final class GuardedCaches {
             }
             GuardedWriter writer = new GuardedWriter(cache, this);
             SpringInternals.replace(cache, writer, writer.guardedSettings());
+            if (store == null && definedAtStart.size() < MAX_NAMES) {
+                definedAtStart.put(cache.getName(), () -> cache);
+                if (!writer.setup.statistics().equals(CacheStatisticsCollector.none())) {
+                    table.meteredBySpring(cache.getName());
+                }
+            }
             return writer;
         }
     }
 
-    private Optional<String> refusal(String cache, Object writer) {
+    private Optional<String> refusal(String cache, @Nullable Object writer) {
         if (!redis.get().enabled(cache)) {
             return Optional.of("its setting 'enabled' is false");
         }
-        return SpringInternals.refusal(writer).or(() -> {
-            RedisConnectionFactory its = SpringInternals.describe(writer).factory();
-            Optional<String> refusal = redis.get().refusal(its);
-            factory = refusal.isEmpty() ? its : factory;
-            return refusal;
-        });
+        Optional<String> reason = Optional.ofNullable(reasonForAll)
+                .or(() -> SpringInternals.refusal(writer))
+                .or(() -> {
+                    RedisConnectionFactory its =
+                            SpringInternals.describe(requireNonNull(writer)).factory();
+                    Optional<String> refusal = redis.get().refusal(its);
+                    factory = refusal.isEmpty() ? its : factory;
+                    return refusal;
+                });
+        if (reason.isPresent() && scoped.get()) {
+            throw new IllegalStateException(
+                    "The KeyScope cannot keep the tenants of cache '%s' apart, since %s. If they need not be, set its 'enabled' to false."
+                            .formatted(cache, reason.get()));
+        }
+        return reason;
     }
 }

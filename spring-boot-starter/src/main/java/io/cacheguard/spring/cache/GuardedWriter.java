@@ -22,10 +22,13 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.springframework.core.convert.ConversionService;
+import org.springframework.data.redis.RedisConnectionFailureException;
 import org.springframework.data.redis.cache.CacheStatistics;
 import org.springframework.data.redis.cache.CacheStatisticsCollector;
 import org.springframework.data.redis.cache.RedisCache;
@@ -47,6 +50,7 @@ final class GuardedWriter implements RedisCacheWriter {
     final RedisCache cache;
     final GuardedCaches caches;
     final SpringInternals.Writer setup;
+    final ConversionService converters;
     private final RedisCacheWriter springs;
     private volatile @Nullable SharedCache guard;
     private volatile boolean loaded;
@@ -55,6 +59,7 @@ final class GuardedWriter implements RedisCacheWriter {
         this.cache = cache;
         this.caches = caches;
         this.springs = cache.getNativeCache();
+        this.converters = cache.getCacheConfiguration().getConversionService();
         this.setup = SpringInternals.describe(springs);
     }
 
@@ -90,7 +95,7 @@ final class GuardedWriter implements RedisCacheWriter {
     SharedCache guard() {
         SharedCaches engine = caches.engine();
         if (engine != null && guard == null) {
-            guard = caches.guardOf(this, engine);
+            guard = caches.guardOf(cache.getName(), () -> cache, engine);
         }
         return engine == null ? null : guard;
     }
@@ -119,7 +124,8 @@ final class GuardedWriter implements RedisCacheWriter {
                 ? SharedKey.of(settings.getKeyPrefixFor(cache.getName()).getBytes(UTF_8))
                         .text()
                 : "";
-        return new SharedChange.Target(requireNonNull(guard), key, key.text().startsWith(prefix) ? prefix : "");
+        return new SharedChange.Target(
+                requireNonNull(guard), key, key.text().startsWith(prefix) ? prefix : "", isLoaded());
     }
 
     SharedChange clearing(byte[] pattern) {
@@ -167,9 +173,9 @@ final class GuardedWriter implements RedisCacheWriter {
             return springs.get(name, key, loader, ttl, idles);
         }
         markLoaded();
-        caches.background.await();
         Call call = new Call(caches);
-        SharedRead read = shared.read(call.caller(), scoped(key), 0, idles ? orZero(ttl) : Duration.ZERO);
+        SharedRead read = shared.read(call.caller(), scoped(key), 0, idles ? orZero(ttl) : Duration.ZERO, false);
+        caches.background.await(read.key());
         SharedHit hit = read.find();
         if (counted(hit) == null) {
             setup.statistics().incPuts(name);
@@ -202,7 +208,7 @@ final class GuardedWriter implements RedisCacheWriter {
         } else if (guard() == null) {
             springs.put(name, key, value, ttl);
         } else {
-            caches.background.run(!setup.asynchronous(), putting(key, value, ttl));
+            put(key, value, ttl, (changes, write) -> caches.background.run(!setup.asynchronous(), changes, write));
         }
     }
 
@@ -214,9 +220,14 @@ final class GuardedWriter implements RedisCacheWriter {
             return springs.store(name, key, value, ttl);
         }
         markLoaded();
-        return shared.scope().equals(KeyScope.NONE)
-                ? CompletableFuture.runAsync(putting(key, value, ttl), CallerThread.NOBODYS)
-                : completedFuture(null);
+        CompletableFuture<Void> stored = new CompletableFuture<>();
+        if (!shared.scope().equals(KeyScope.NONE)) {
+            return completedFuture(null);
+        }
+        put(key, value, ttl, (changes, write) -> {
+            var _ = caches.background.submit(changes, write).thenRun(() -> stored.complete(null));
+        });
+        return stored;
     }
 
     @Override
@@ -225,17 +236,13 @@ final class GuardedWriter implements RedisCacheWriter {
         if (shared == null) {
             return springs.putIfAbsent(name, key, value, ttl);
         }
-        caches.background.await();
-        SharedChange.Put put = new SharedChange.Put(target(scoped(key)), value, orZero(ttl), true, null);
-        byte[] present;
-        try {
-            present = shared.setIfAbsent(new Call(caches).caller(), put, isLoaded());
-        } catch (BackendException _) {
-            // Only Redis can say who is first.
-            return springs.putIfAbsent(name, put.target().key().bytes(), value, ttl);
-        }
-        if (present == null) {
-            setup.statistics().incPuts(name);
+        SharedChange.Put put = new SharedChange.Put(target(scoped(key)), value, orZero(ttl), null);
+        SharedCaller caller = new Call(caches).caller();
+        byte[] present = caches.isOnSpringsRedis()
+                ? springs.putIfAbsent(name, settled(put), value, ttl)
+                : shared.setIfAbsent(caller, put);
+        if (present == null && isLoaded()) {
+            caller.evictOnRollback(put.target());
         }
         return present;
     }
@@ -303,7 +310,7 @@ final class GuardedWriter implements RedisCacheWriter {
         SharedCaller caller = new Call(caches).caller();
         SharedKey key = scoped(springsKey);
         return () -> {
-            caches.background.await();
+            caches.background.await(key);
             try {
                 return counted(shared.get(caller, key, orZero(idleTtl)));
             } catch (BackendException _) {
@@ -312,19 +319,14 @@ final class GuardedWriter implements RedisCacheWriter {
         };
     }
 
-    /** Takes what it needs of this thread, and gives the rest to do on any. */
-    private Runnable putting(byte[] key, byte[] value, @Nullable Duration ttl) {
+    private void put(
+            byte[] key, byte[] value, @Nullable Duration ttl, BiConsumer<List<SharedChange>, Runnable> executor) {
         SharedCaller caller = new Call(caches).caller();
-        boolean follows = isLoaded();
         SharedChange.Put put = new SharedChange.Put(
-                target(scoped(key)),
-                value,
-                orZero(ttl),
-                !follows,
-                follows && caller.inTransaction() ? caller.begin() : null);
-        return () -> {
+                target(scoped(key)), value, orZero(ttl), isLoaded() && caller.inTransaction() ? caller.begin() : null);
+        executor.accept(List.of(put), () -> {
             try {
-                if (follows) {
+                if (put.target().loaded()) {
                     caller.write(List.of(put));
                 } else {
                     put.target().cache().set(caller, put);
@@ -333,19 +335,43 @@ final class GuardedWriter implements RedisCacheWriter {
             } catch (BackendException _) {
                 springs.put(cache.getName(), put.target().key().bytes(), value, ttl);
             }
-        };
+        });
     }
 
     /** @param answers whether the caller wants to know if anything was there, so that it cannot be put off */
     private boolean remove(SharedChange change, boolean answers) {
-        setup.statistics().incDeletes(cache.getName());
         View view = View.using(this);
-        if (view != null) {
-            return view.removes(change, answers);
+        if (view == null
+                && answers
+                && change instanceof SharedChange.Evict
+                && !isLoaded()
+                && caches.isOnSpringsRedis()) {
+            boolean existed = springs.evictIfPresent(cache.getName(), settled(change));
+            writeNow(new Call(caches).caller(), change.again(), true);
+            return existed;
         }
-        SharedCaller caller = new Call(caches).caller();
+        if (change instanceof SharedChange.Evict) {
+            setup.statistics().incDeletes(cache.getName());
+        }
+        return view != null ? view.removes(change, answers) : writeNow(new Call(caches).caller(), change, answers);
+    }
+
+    boolean writeNow(SharedCaller caller, SharedChange change, boolean answers) {
         AtomicBoolean existed = new AtomicBoolean();
-        caches.background.run(answers || !setup.asynchronous(), () -> existed.set(caller.write(List.of(change))));
+        caches.background.run(
+                answers || !setup.asynchronous(), List.of(change), () -> existed.set(caller.write(List.of(change))));
         return existed.get();
+    }
+
+    /** Returns the key for a command of Spring's own, whose answer decides who is first, once this node's writes of it have arrived. */
+    private byte[] settled(SharedChange change) {
+        SharedKey key = change.target().key();
+        caches.background.await(key);
+        try {
+            change.target().cache().awaitWritesOf(key);
+        } catch (BackendException away) {
+            throw new RedisConnectionFailureException("An earlier write of this key has not reached Redis", away);
+        }
+        return key.bytes();
     }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.cacheguard.application.SharedChange;
 import io.cacheguard.spring.async.ReactiveStarts;
+import io.cacheguard.spring.codec.SpringKeys;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -12,6 +13,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.cache.Cache;
@@ -21,6 +23,7 @@ import org.springframework.cache.interceptor.CacheOperation;
 import org.springframework.cache.interceptor.CacheOperationInvoker;
 import org.springframework.cache.interceptor.CachePutOperation;
 import org.springframework.cache.interceptor.CacheableOperation;
+import org.springframework.cache.interceptor.SimpleKeyGenerator;
 import org.springframework.core.MethodClassKey;
 
 /** Spring's interceptor, with a {@link Call} around each of its runs. It evaluates no annotation differently. */
@@ -68,13 +71,20 @@ final class GuardingInterceptor extends CacheInterceptor {
         return context;
     }
 
+    private static boolean reachesOut(String expression) {
+        return REACHES_OUT.matcher(expression).find() && !expression.contains("#result");
+    }
+
     /** One annotation in one call. */
     final class Operation extends CacheOperationContext {
         final List<View> views = new ArrayList<>(1);
         private final CacheOperationMetadata metadata;
         private final @Nullable Object[] args;
         private final AnnotatedCall call;
-        private volatile boolean keyIsTentative;
+        private volatile boolean pinned;
+        private volatile List<Object> pinnedArguments = List.of();
+        private volatile @Nullable Boolean pinnedCondition;
+        private volatile @Nullable Object pinnedKey;
 
         @SuppressWarnings("this-escape") // The superclass is complete.
         Operation(CacheOperationMetadata metadata, @Nullable Object[] args, Object target, AnnotatedCall call) {
@@ -97,36 +107,66 @@ final class GuardingInterceptor extends CacheInterceptor {
         }
 
         @Override
-        protected @Nullable Object getGeneratedKey() {
-            return keyIsTentative ? null : super.getGeneratedKey();
+        protected boolean isConditionPassing(@Nullable Object result) {
+            Boolean early = pinnedCondition;
+            return (early != null && argumentsAreAsPinned()) ? early : super.isConditionPassing(result);
         }
 
-        /** Evaluates now what may depend on the caller's thread, since Spring would do it on the one that ends the result. */
+        @Override
+        protected @Nullable Object getGeneratedKey() {
+            if (!pinned) {
+                return super.getGeneratedKey();
+            }
+            return (pinnedKey != null && argumentsAreAsPinned()) ? pinnedKey : null;
+        }
+
+        /**
+         * Evaluates now what may depend on the caller's thread, since Spring would do it on the one that ends the result. If the
+         * method changes its arguments, as by giving an entity its id, Spring's later evaluation counts instead.
+         */
         void pinToThisThread() {
             CacheOperation operation = getOperation();
             if (operation instanceof CacheableOperation
                     || (operation instanceof CacheEvictOperation evict && evict.isBeforeInvocation())) {
                 return;
             }
-            String expression = operation.getKey();
+            pinned = true;
             try {
                 views.forEach(view -> view.pin(null));
-                if (REACHES_OUT.matcher(operation.getCondition()).find()
-                        && !operation.getCondition().contains("#result")) {
-                    isConditionPassing(null);
+                if (reachesOut(operation.getCondition())) {
+                    pinnedArguments = SpringKeys.state(args);
+                    pinnedCondition = trial().isConditionPassing(null);
                 }
-                if (!expression.contains("#result")) {
-                    // The method may yet change its arguments, so a key that is made from those alone is made again.
-                    keyIsTentative = !expression.isEmpty()
-                            && !REACHES_OUT.matcher(expression).find();
+                if (!operation.getKey().contains("#result")) {
                     Object key = operation instanceof CacheEvictOperation evict && evict.isCacheWide()
                             ? "*"
                             : generateKey(null);
+                    boolean ownGenerator = !operation.getKeyGenerator().isEmpty()
+                            || getKeyGenerator().getClass() != SimpleKeyGenerator.class;
+                    if (operation.getKey().isEmpty() ? ownGenerator : reachesOut(operation.getKey())) {
+                        pinnedArguments = SpringKeys.state(args);
+                        pinnedKey = key;
+                    }
                     views.forEach(view -> view.pin(key));
                 }
             } catch (RuntimeException _) {
                 // Spring evaluates it again, and reports it if it fails then too.
             }
+        }
+
+        /** Tells whether this thread would read the same keys as the caller's did. That one may have taken on another tenant since. */
+        boolean readsAlikeHere() {
+            try {
+                List<View> here = call.thread().isUsable() && call.returned.adapter() != null ? trial().views : views;
+                return IntStream.range(0, views.size())
+                        .allMatch(i -> views.get(i).readsAlike(here.get(i)));
+            } catch (RuntimeException _) {
+                return false;
+            }
+        }
+
+        private boolean argumentsAreAsPinned() {
+            return SpringKeys.state(args).equals(pinnedArguments);
         }
 
         /** Tells whether this is a put that makes the method run in spite of a hit. */

@@ -1,24 +1,49 @@
 package io.cacheguard.spring.cache;
 
+import static java.util.Objects.requireNonNull;
+
 import io.cacheguard.spring.async.ReactiveStarts;
 import io.cacheguard.spring.async.ReactiveTransaction;
+import java.util.Optional;
+import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import org.springframework.cache.Cache.ValueWrapper;
 import org.springframework.cache.interceptor.CacheOperationInvoker;
 import org.springframework.core.ReactiveAdapter;
+import org.springframework.util.function.SingletonSupplier;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
 
-/** Runs a call that returns a publisher. Nothing is read or held until somebody subscribes, and it ends only when its writes have. */
-record PublisherCall(AnnotatedCall call, ReactiveStarts starts) {
+/**
+ * Runs a call that returns a publisher. Nothing is read or held until somebody subscribes, and it ends only when its writes have.
+ * Further subscribers get the first one's hit, or subscribe to the method's publisher again.
+ */
+@SuppressWarnings("FutureReturnValueIgnored") // After a cancellation nobody waits for the writes.
+final class PublisherCall {
+    private final AnnotatedCall call;
+    private final ReactiveStarts starts;
+    private final boolean many;
 
-    @SuppressWarnings("FutureReturnValueIgnored") // After a cancellation nobody waits for the writes.
+    /** Spring goes on collecting a {@code Flux} that its subscriber has cancelled, and caches it. */
+    private volatile boolean collecting;
+
+    private volatile boolean cancelled;
+
+    PublisherCall(AnnotatedCall call, ReactiveStarts starts) {
+        this.call = call;
+        this.starts = starts;
+        this.many = call.returned.kind() == Returned.Kind.MANY;
+    }
+
     @Nullable
     Object run(Function<CacheOperationInvoker, @Nullable Object> springs, CacheOperationInvoker invoker) {
-        Object result = call.begin(springs, invoker, () -> declared(load(invoker)));
+        Object result = call.begin(springs, invoker, () -> declared(load(SingletonSupplier.of(() -> method(invoker)))));
         if (!call.isGuarded() || result == null || (call.returned.suspends() && !(result instanceof Publisher))) {
             return call.writes.finishHere(result);
         }
@@ -31,57 +56,79 @@ record PublisherCall(AnnotatedCall call, ReactiveStarts starts) {
                     .then(Mono.fromRunnable(call::beginsNow))
                     .thenMany(publisher(result));
         });
-        Flux<Object> guarded = source.onErrorResume(failure -> finish.then(Mono.error(failure)))
-                .concatWith(finish);
-        return declared(guarded.doOnCancel(call.writes::finishAsync));
+        return declared(source.onErrorResume(failure -> finish.then(Mono.error(failure)))
+                .concatWith(finish)
+                .doOnCancel(() -> {
+                    cancelled = true;
+                    finishIfAbandoned();
+                }));
     }
 
-    private Flux<Object> load(CacheOperationInvoker invoker) {
-        return Mono.fromFuture(() -> call.whenSettled(() -> {
-                    ValueWrapper served = call.served();
-                    return served != null ? elements(served) : method(invoker);
-                }))
-                .flatMapMany(elements -> elements);
+    private Flux<Object> load(Supplier<Flux<Object>> method) {
+        return Flux.defer(() -> {
+            AtomicReference<@Nullable Throwable> refusal = new AtomicReference<>();
+            Executor whenSettled = task -> call.whenSettled(failure -> {
+                refusal.set(failure);
+                task.run();
+            });
+            return Flux.defer(() -> Optional.ofNullable(refusal.get())
+                            .map(Flux::error)
+                            .orElseGet(() -> call.wasServed() ? elements(call.served()) : watched(method.get())))
+                    .subscribeOn(Schedulers.fromExecutor(whenSettled), /* requestOnSeparateThread= */ false);
+        });
     }
 
     private Flux<Object> method(CacheOperationInvoker invoker) {
-        Flux<Object> result;
         try {
-            result = Flux.from(publisher(call.invokeForResult(invoker)));
+            return Flux.from(publisher(call.invokeForResult(invoker)))
+                    .contextWrite(context -> context.put(Call.class, call));
         } catch (RuntimeException failure) {
-            result = Flux.error(AnnotatedCall.cause(failure));
+            return Flux.error(AnnotatedCall.cause(failure));
         }
+    }
+
+    private Flux<Object> watched(Flux<Object> method) {
         AtomicBoolean empty = new AtomicBoolean(true);
-        return result.contextWrite(context -> context.put(Call.class, call))
-                .doOnNext(_ -> empty.set(false))
+        collecting = many;
+        return method.doOnNext(_ -> {
+                    if (empty.getAndSet(false) && many) {
+                        call.streams();
+                    }
+                })
                 .concatWith(Flux.defer(() -> elements(call.ended(null, empty.get()))))
                 .onErrorResume(failure -> {
                     ValueWrapper instead = call.ended(failure, false);
                     return instead != null && empty.get() ? elements(instead) : Flux.error(failure);
+                })
+                .doFinally(_ -> {
+                    collecting = false;
+                    finishIfAbandoned();
                 });
+    }
+
+    private void finishIfAbandoned() {
+        if (cancelled && !collecting) {
+            cancelled = false;
+            call.writes.finishAsync();
+        }
     }
 
     private Flux<Object> elements(@Nullable ValueWrapper cached) {
         Object value = cached == null ? null : cached.get();
-        return many() && value instanceof Iterable<?> list
-                ? Flux.fromIterable(list)
-                : Flux.from(Mono.justOrEmpty(value));
+        return many && value instanceof Iterable<?> list ? Flux.fromIterable(list) : Flux.from(Mono.justOrEmpty(value));
     }
 
     @SuppressWarnings("unchecked") // Every publisher gives objects.
     private Publisher<Object> publisher(Object result) {
-        ReactiveAdapter adapter = call.returned.adapter();
-        return adapter == null ? (Publisher<Object>) result : adapter.toPublisher(result);
+        return result instanceof Publisher
+                ? (Publisher<Object>) result
+                : requireNonNull(call.returned.adapter()).toPublisher(result);
     }
 
     /** A single value is passed on only at the end, and so after the writes. */
     private Object declared(Flux<Object> elements) {
-        Publisher<Object> publisher = many() ? elements : elements.singleOrEmpty();
+        Publisher<Object> publisher = many ? elements : elements.singleOrEmpty();
         ReactiveAdapter adapter = call.returned.adapter();
         return adapter == null ? publisher : adapter.fromPublisher(publisher);
-    }
-
-    private boolean many() {
-        return call.returned.kind() == Returned.Kind.MANY;
     }
 }

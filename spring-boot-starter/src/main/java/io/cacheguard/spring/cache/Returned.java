@@ -59,8 +59,7 @@ record Returned(
         } else if (adapter == null
                 || SpringProperties.getFlag(CacheAspectSupport.IGNORE_REACTIVESTREAMS_PROPERTY_NAME)) {
             // The type of a Kotlin function's result may be a value class, which is not the class of what it returns.
-            boolean unknown =
-                    raw == void.class || raw == Void.class || method.getName().contains("-");
+            boolean unknown = method.getName().contains("-");
             return new Returned(Kind.VALUE, unknown ? ANY : returned, false, null);
         }
         return adapter.isMultiValue()
@@ -72,9 +71,18 @@ record Returned(
         return kind != Kind.VALUE && kind != Kind.OPTIONAL;
     }
 
+    /** Tells whether the method gives no value by design, so that its entry only says that it has run. */
+    boolean isNothing() {
+        return type.toClass() == void.class || type.toClass() == Void.class;
+    }
+
     /** Tells whether the method could have returned the value. It could not if another method or version has used its key. */
     boolean fits(@Nullable Object value) {
+        // A proxy turns any number into the primitive that its method returns, and JSON may read a long back as an
+        // Integer.
         return kind == Kind.MANY
+                || isNothing()
+                || (type.toClass().isPrimitive() && value instanceof Number && type.toClass() != boolean.class)
                 || ClassUtils.isAssignableValue(type.toClass(), value)
                 || (kind == Kind.OPTIONAL && value instanceof Optional);
     }

@@ -72,10 +72,12 @@ final class SpringInternals {
     private SpringInternals() {}
 
     /** Returns why the guard cannot stand in for this writer, or nothing if it can. */
-    static Optional<String> refusal(Object writer) {
+    static Optional<String> refusal(@Nullable Object writer) {
         if (!AS_EXPECTED) {
             return Optional.of(
                     "this version of Spring Data Redis is built differently from those that the starter knows");
+        } else if (writer == null) {
+            return Optional.of("it has no writer, as a mock has none");
         } else if (writer.getClass() != DEFAULT_WRITER) {
             return Optional.of(
                     "its writer is the application's own " + writer.getClass().getName());
@@ -96,9 +98,9 @@ final class SpringInternals {
                 (boolean) get(ASYNCHRONOUS, writer));
     }
 
-    /** Returns the writer that the manager gives to new caches, or the manager itself if that cannot be seen. */
-    static Object writerOf(RedisCacheManager manager) {
-        return AS_EXPECTED ? get(MANAGERS_WRITER, manager) : manager;
+    /** Returns the writer that the manager gives to new caches, if that can be seen. */
+    static @Nullable Object writerOf(RedisCacheManager manager) {
+        return AS_EXPECTED ? ReflectionUtils.getField(requireNonNull(MANAGERS_WRITER), manager) : null;
     }
 
     /** Gives the cache another writer and other settings, also where a subclass keeps the writer in a field of its own. */
@@ -118,7 +120,7 @@ final class SpringInternals {
     /** Shows the listener each cache that the manager has or gets, before anybody else sees it. */
     @SuppressWarnings({"unchecked", "serial"}) // The field's type is known, and the map is never serialized.
     static void watch(AbstractCacheManager manager, Consumer<Cache> listener) {
-        if (AS_EXPECTED) {
+        if (AS_EXPECTED && ReflectionUtils.getField(requireNonNull(CACHES), manager) != null) {
             Map<String, Cache> watched = new ConcurrentHashMap<>() {
                 @Override
                 public Cache put(String name, Cache cache) {

@@ -15,7 +15,7 @@ import io.cacheguard.spring.codec.SpringKeys;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Arrays;
-import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -104,8 +104,7 @@ final class View implements Cache {
             return null;
         }
         this.key = key;
-        shape = SpringKeys.shape(key);
-        call.caches.background.await();
+        shape = SpringKeys.shape(key, requireNonNull(writer).converters);
         ValueWrapper found = decode();
         if (found == null && read != null) {
             call.missed(this);
@@ -239,12 +238,10 @@ final class View implements Cache {
     boolean settle(boolean shares, boolean mayWait, boolean lenient) {
         served = null;
         if (!lookedUp) {
-            call.caches.background.await();
             if (shares) {
                 served = decode();
             } else if (keyBytes != null) {
-                read = requireNonNull(guard)
-                        .read(call.caller(), requireNonNull(writer).key(keyBytes, scope), shape, Duration.ZERO);
+                read = newRead(keyBytes, Duration.ZERO);
             }
             lookedUp = true;
         }
@@ -256,7 +253,7 @@ final class View implements Cache {
                 return false;
             }
             if (missed.load() != null) {
-                call.writes.loads(requireNonNull(guard));
+                call.writes.loads(missed.key());
                 break;
             }
             served = decode();
@@ -286,10 +283,6 @@ final class View implements Cache {
         if (load != null) {
             load.close();
         }
-        if (call.returned.asynchronous()) {
-            // A publisher may be subscribed to again.
-            lookedUp = false;
-        }
     }
 
     /** Makes the prefix, and the bytes of the key if it is known, on this thread. */
@@ -299,6 +292,15 @@ final class View implements Cache {
                     ? redis.getCacheConfiguration().getKeyPrefixFor(getName())
                     : SpringInternals.keyBytes(redis, key));
         }
+    }
+
+    /** Tells whether this thread has the same cache, scope and key bytes for this view's read. */
+    boolean readsAlike(View here) {
+        return guard == null
+                || key == null
+                || (cache.getName().equals(here.cache.getName())
+                        && Objects.equals(scope, guard.scope().current())
+                        && (!plain || Arrays.equals(keyBytes, SpringInternals.keyBytes((RedisCache) here.cache, key))));
     }
 
     Optional<SharedChange> removalOf(Object key, boolean pattern) {
@@ -343,7 +345,8 @@ final class View implements Cache {
         GuardedWriter its = requireNonNull(writer);
         if (!lookedUp) {
             lookedUp = true;
-            read = requireNonNull(guard).read(call.caller(), its.key(bytes, scope), shape, idleTtl);
+            read = newRead(bytes, idleTtl);
+            call.caches.background.await(read.key());
             hit = read.find();
             its.counted(hit);
         }
@@ -373,12 +376,13 @@ final class View implements Cache {
         stored = value;
         if (read == null || !read.key().equals(target)) {
             call.writes.change(
-                    its,
-                    new SharedChange.Put(its.target(target), value, ttl, !its.isLoaded(), call.begun()),
-                    transactionAware);
+                    its, new SharedChange.Put(its.target(target), value, ttl, call.begun()), transactionAware);
         } else if (load != null && !nested) {
             // Of two calls with one key, Spring too leaves the outer one's result in the cache.
-            call.writes.fill(its, () -> load.fill(value, ttl, FallbackValues.isNull(value)));
+            SharedLoad.Result result = call.returned.isNothing()
+                    ? SharedLoad.Result.DONE
+                    : FallbackValues.isNull(value) ? SharedLoad.Result.ABSENCE : SharedLoad.Result.VALUE;
+            call.writes.fill(its, () -> load.fill(value, ttl, result, !transactionAware));
         }
         flushUnlessPlain();
     }
@@ -392,8 +396,7 @@ final class View implements Cache {
         if (!call.caller().inTransaction()) {
             call.writes.repeatAtTheEnd(change);
         }
-        call.caches.background.await();
-        return call.caller().write(List.of(change));
+        return requireNonNull(writer).writeNow(call.caller(), change, true);
     }
 
     /** Tells whether the store still has what this view has filled, as far as anybody can tell. */
@@ -404,8 +407,14 @@ final class View implements Cache {
                 || requireNonNull(guard).holds(read.key(), stored);
     }
 
+    /** What an application has built around its cache, such as a local copy, expects to see a put as soon as Spring's would show it. */
+    private SharedRead newRead(byte[] bytes, Duration idleTtl) {
+        return requireNonNull(guard)
+                .read(call.caller(), requireNonNull(writer).key(bytes, scope), shape, idleTtl, !plain);
+    }
+
     private void flushUnlessPlain() {
-        if (!plain && !call.returned.asynchronous() && !CallerThread.isEventLoop()) {
+        if (!plain && !CallerThread.isEventLoop()) {
             call.writes.flush();
         }
     }
@@ -414,7 +423,7 @@ final class View implements Cache {
         try {
             pin(key);
             this.key = key;
-            shape = SpringKeys.shape(key);
+            shape = SpringKeys.shape(key, requireNonNull(writer).converters);
             call.missed(this);
         } catch (UnusableKeyException _) {
             // The put reports it.

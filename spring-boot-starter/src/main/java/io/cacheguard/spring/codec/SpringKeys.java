@@ -10,8 +10,11 @@ import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
+import org.springframework.core.convert.ConversionService;
+import org.springframework.data.redis.cache.RedisCacheConfiguration;
 import org.springframework.util.ObjectUtils;
 import org.springframework.util.ReflectionUtils;
 
@@ -28,6 +31,9 @@ public final class SpringKeys {
 
     private static final Pattern ARRAY_IDENTITY = Pattern.compile("\\[([ZBCSIJFD]|L[\\w.$]+;)@\\p{XDigit}{1,8}");
 
+    private static final ConversionService SPRINGS_CONVERTERS =
+            RedisCacheConfiguration.defaultCacheConfig().getConversionService();
+
     static final KeyCodec<Object> STRUCTURE = TextKeys.ofArguments(SpringKeys::asTuple);
 
     private SpringKeys() {}
@@ -41,10 +47,25 @@ public final class SpringKeys {
         }
     }
 
-    /** Returns a number that differs between keys which print alike and are not equal; 0 if nobody can tell. */
-    public static long shape(Object key) {
+    /** Returns what shows whether a method has changed its arguments. */
+    public static List<Object> state(@Nullable Object[] arguments) {
+        return Stream.of(arguments)
+                .<Object>map(argument -> argument == null
+                        ? ""
+                        : structure(argument).orElseGet(() -> ObjectUtils.nullSafeToString(argument)))
+                .toList();
+    }
+
+    /**
+     * Returns a number that differs between keys which print alike and are not equal. It is 0 if nobody can tell, or if the application
+     * has said by a converter which keys are one.
+     */
+    public static long shape(Object key, ConversionService converters) {
         if (key instanceof String || key instanceof Long || key instanceof Integer || key instanceof UUID) {
             return key.getClass().getName().hashCode();
+        } else if (converters.canConvert(key.getClass(), String.class)
+                && !SPRINGS_CONVERTERS.canConvert(key.getClass(), String.class)) {
+            return 0;
         }
         return structure(key)
                 .map(text -> {

@@ -3,6 +3,7 @@ package io.cacheguard.spring.operations;
 import io.cacheguard.application.CacheGuards;
 import io.cacheguard.domain.event.LoadObserver;
 import io.cacheguard.spring.CacheGuardAutoConfiguration;
+import io.cacheguard.spring.CacheVerdicts;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.observation.ObservationRegistry;
 import org.springframework.beans.factory.ObjectProvider;
@@ -31,8 +32,12 @@ public final class CacheGuardMetricsAutoConfiguration {
     static class Meters {
         @Bean
         @ConditionalOnMissingBean(name = "cacheGuardMeters")
-        NodeMeters cacheGuardMeters(Statistics statistics, ObjectProvider<CacheGuards> guards) {
-            return new NodeMeters(statistics, guards::getObject);
+        NodeMeters cacheGuardMeters(
+                Statistics statistics, ObjectProvider<CacheGuards> guards, ObjectProvider<CacheVerdicts> verdicts) {
+            return new NodeMeters(
+                    statistics,
+                    guards::getObject,
+                    cache -> verdicts.stream().anyMatch(known -> known.hasSpringsMeters(cache)));
         }
     }
 

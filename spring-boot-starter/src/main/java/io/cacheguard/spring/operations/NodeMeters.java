@@ -7,15 +7,18 @@ import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.MeterBinder;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /** Binds the node's meters, and each cache's as it is defined. All of them read memory, so a scrape waits for no backend. */
 final class NodeMeters implements MeterBinder {
     private final Statistics statistics;
     private final Supplier<CacheGuards> lateGuards;
+    private final Predicate<String> meteredBySpring;
 
     /** The guards are asked for last, since their data source may need the registry. */
-    NodeMeters(Statistics statistics, Supplier<CacheGuards> lateGuards) {
+    NodeMeters(Statistics statistics, Supplier<CacheGuards> lateGuards, Predicate<String> meteredBySpring) {
+        this.meteredBySpring = meteredBySpring;
         this.statistics = statistics;
         this.lateGuards = lateGuards;
     }
@@ -47,7 +50,14 @@ final class NodeMeters implements MeterBinder {
         }
         statistics.follow(cache -> guards.caches().stream()
                 .filter(admin -> admin.name().equals(cache.name))
-                .forEach(admin -> new CacheMeters(cache, admin).bindTo(registry)));
+                .map(admin -> new CacheMeters(cache, admin))
+                .forEach(meters -> {
+                    if (meteredBySpring.test(cache.name)) {
+                        meters.bindImplementationSpecificMetrics(registry);
+                    } else {
+                        meters.bindTo(registry);
+                    }
+                }));
     }
 
     private void bind(Backend backend, MeterRegistry registry) {

@@ -8,6 +8,7 @@ import io.cacheguard.spring.codec.FallbackValues;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.data.redis.cache.RedisCache;
@@ -17,13 +18,14 @@ import org.springframework.data.redis.util.ByteUtils;
 /**
  * Lets an operator reach the entries of one of Spring's caches. It is public for the starter's own use only.
  *
- * @param cache null if several caches share the name, so that a key must be given whole
+ * @param source gives null if several caches share the name, so that a key must be given whole
  */
-public record SpringCacheOwner(@Nullable RedisCache cache) implements SharedCache.Owner {
+public record SpringCacheOwner(Supplier<@Nullable RedisCache> source) implements SharedCache.Owner {
 
     /** The text is a key as the application would give it, or the whole key in Redis. */
     @Override
     public List<SharedKey> keysMeantBy(String typed) {
+        RedisCache cache = source.get();
         if (cache == null) {
             return List.of(SharedKey.of(typed.getBytes(UTF_8)));
         }
@@ -43,6 +45,7 @@ public record SpringCacheOwner(@Nullable RedisCache cache) implements SharedCach
             return Optional.empty();
         }
         try {
+            RedisCache cache = source.get();
             return Optional.of(
                     cache == null
                             ? value.length + " bytes"
@@ -56,6 +59,7 @@ public record SpringCacheOwner(@Nullable RedisCache cache) implements SharedCach
 
     @Override
     public void clear() {
+        RedisCache cache = source.get();
         if (cache == null) {
             throw new IllegalArgumentException("This name stands for several caches; clear each through its manager");
         }

@@ -21,6 +21,7 @@ import io.cacheguard.domain.store.SharedStore.Found;
 import io.cacheguard.domain.store.SharedStore.Pause;
 import io.cacheguard.domain.store.SharedStore.Put;
 import io.cacheguard.domain.store.SharedStore.PutIfAbsent;
+import io.cacheguard.domain.store.SharedStore.Spare;
 import io.cacheguard.domain.store.SharedStore.Write;
 import io.cacheguard.domain.store.SharedStore.Written;
 import io.cacheguard.domain.store.SharedValue;
@@ -231,8 +232,8 @@ public abstract class SharedStoreContract extends SharedStoreFixture {
     @Test
     void everyWriteRevokesTheTicketForGood() {
         List<Function<SharedKey, Write>> kinds = List.of(
-                each -> new Evict(each, false),
-                each -> new Evict(each, true),
+                each -> new Evict(each, Spare.NOTHING),
+                each -> new Evict(each, Spare.OWN),
                 each -> put(each, "put"),
                 each -> new PutIfAbsent(each, bytes("put"), NOTE, LONG),
                 each -> new Pause(each, false));
@@ -355,6 +356,53 @@ public abstract class SharedStoreContract extends SharedStoreFixture {
     }
 
     @Test
+    void anEvictionCanSpareAllThatWasNotLoaded() {
+        write(b, OTHER, put(key("put"), "v"));
+        load(b, key("filled")).fill("v");
+
+        write(a, ME, new Evict(key("put"), Spare.UNLOADED));
+        write(a, ME, new Evict(key("filled"), Spare.UNLOADED));
+
+        assertThat(read(b, key("put"))).contains("v");
+        assertThat(read(b, key("filled"))).isEmpty();
+    }
+
+    @Test
+    void aStagedPutIsProvisionalUntilItIsConfirmedAndOnlyItsWriterWithdrawsIt() {
+        SharedKey key = key("staged");
+        write(a, ME, new SharedStore.Stage(key, bytes("v"), NOTE, LONG));
+        write(b, OTHER, new SharedStore.Withdraw(key));
+        assertThat(value(b, key).orElseThrow().provisional()).isTrue();
+
+        write(a, ME, new SharedStore.Confirm(put(key, "v")));
+        assertThat(value(b, key).orElseThrow().provisional()).isFalse();
+
+        write(a, ME, new SharedStore.Withdraw(key));
+        write(a, ME, new SharedStore.Confirm(put(key, "v")));
+        assertThat(read(b, key)).isEmpty();
+    }
+
+    @Test
+    void aStagedFillKeepsItsTicketForAsLongAsTheKeyHoldsItsBytes() {
+        SharedStore.Fill kept = staged(key("kept"));
+        SharedStore.Fill withdrawn = staged(key("withdrawn"));
+        assertThat(value(b, kept.key()).orElseThrow().provisional()).isTrue();
+        write(a, ME, new SharedStore.Withdraw(withdrawn.key()));
+
+        assertThat(done(a.fill(kept))).isEqualTo(STORED);
+        assertThat(done(a.fill(withdrawn))).isEqualTo(REFUSED);
+        assertThat(value(b, kept.key()).orElseThrow().provisional()).isFalse();
+    }
+
+    private SharedStore.Fill staged(SharedKey key) {
+        long claimedAt = ticker().nanos();
+        SharedStore.Fill fill =
+                new SharedStore.Fill(key, load(a, key).ticket(), claimedAt, NONE, bytes("v"), NOTE, LONG, ZERO);
+        done(a.stage(fill, ME));
+        return fill;
+    }
+
+    @Test
     void anEvictionCanSpareWhatItsWriterHasPut() {
         write(a, ME, put(key("mine"), "v"));
         write(a, ME, put(key("mine, not spared"), "v"));
@@ -363,11 +411,11 @@ public abstract class SharedStoreContract extends SharedStoreFixture {
 
         List<Written> results = done(a.write(
                 List.of(
-                        new Evict(key("mine"), true),
-                        new Evict(key("absent"), true),
-                        new Evict(key("mine, not spared"), false),
-                        new Evict(key("theirs"), true),
-                        new Evict(key("filled"), true)),
+                        new Evict(key("mine"), Spare.OWN),
+                        new Evict(key("absent"), Spare.OWN),
+                        new Evict(key("mine, not spared"), Spare.NOTHING),
+                        new Evict(key("theirs"), Spare.OWN),
+                        new Evict(key("filled"), Spare.OWN)),
                 ME));
 
         assertThat(results).extracting(Written::existed).containsExactly(true, false, true, true, true);
@@ -472,7 +520,7 @@ public abstract class SharedStoreContract extends SharedStoreFixture {
         List<Write> writes = new ArrayList<>();
         for (int i = 0; i < 1100; i++) {
             writes.add(put(key, "" + i));
-            writes.add(new Evict(key("absent"), false));
+            writes.add(new Evict(key("absent"), Spare.NOTHING));
         }
 
         List<Written> results = done(a.write(writes, ME));
@@ -504,7 +552,7 @@ public abstract class SharedStoreContract extends SharedStoreFixture {
         Load before = load(a, key);
         Load claimedAgain = load(a, key("2"));
         done(b.fence(key("*"), OTHER, true));
-        done(b.sweep(key("*"), 0, OTHER, false));
+        done(b.sweep(key("*"), 0, OTHER, Spare.NOTHING));
         Load during = load(a, key("3"));
         done(b.fence(key("*"), OTHER, false));
 

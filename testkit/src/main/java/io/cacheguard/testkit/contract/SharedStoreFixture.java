@@ -16,6 +16,7 @@ import io.cacheguard.domain.store.SharedStore.Fill;
 import io.cacheguard.domain.store.SharedStore.Filled;
 import io.cacheguard.domain.store.SharedStore.Found;
 import io.cacheguard.domain.store.SharedStore.Put;
+import io.cacheguard.domain.store.SharedStore.Spare;
 import io.cacheguard.domain.store.SharedStore.Write;
 import io.cacheguard.domain.store.SharedStore.Written;
 import io.cacheguard.domain.store.SharedValue;
@@ -176,7 +177,7 @@ public abstract class SharedStoreFixture {
     }
 
     protected static Written evict(SharedStore node, long writer, SharedKey key) {
-        return write(node, writer, new Evict(key, false));
+        return write(node, writer, new Evict(key, Spare.NOTHING));
     }
 
     protected static Put put(SharedKey key, String value) {
@@ -194,7 +195,7 @@ public abstract class SharedStoreFixture {
 
     protected static Written clear(SharedStore node, long writer, SharedKey pattern, int batch, boolean sparingOwn) {
         done(node.fence(pattern, writer, true));
-        Written swept = done(node.sweep(pattern, batch, writer, sparingOwn));
+        Written swept = done(node.sweep(pattern, batch, writer, sparingOwn ? Spare.OWN : Spare.NOTHING));
         done(node.fence(pattern, writer, false));
         return swept;
     }
