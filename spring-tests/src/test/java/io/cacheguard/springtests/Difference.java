@@ -9,7 +9,7 @@ enum Difference {
     REPEATED_EVICTION(
             "An eviction is repeated when its transaction ends, and a beforeInvocation one after its method."),
     TRANSACTIONAL_PUT(
-            "What a writing transaction puts or loads reaches others with its commit, and never after a rollback."),
+            "What a writing transaction puts or loads serves annotated reads from its commit on, and nobody after a rollback."),
     OVERLAPPING_PUTS(
             "After two puts overlap, an annotated read runs the method; a put that an eviction overlaps is dropped."),
     LOOK_ALIKE_KEYS("Keys that print alike but are not equal share puts and evictions, but not a loaded value."),

@@ -86,7 +86,7 @@ class ReactiveTransactionsTest {
 
     @Test
     void aPutReachesOthersWithTheCommit() {
-        R2DBC.check(onSpring("new", "new").but(Difference.TRANSACTIONAL_PUT, "old", "new"), run -> {
+        R2DBC.check(onSpring("new", "new").butOnBothNodes(Difference.TRANSACTIONAL_PUT, "old", "new"), run -> {
             Row row = run.row("old");
             Mono<String> save = run.first().shops().saveMono(row.id(), write(run, row, "new"));
             inTransaction(run, save.then(secondNodeReads(run, row)));

@@ -1,6 +1,6 @@
 package io.cacheguard.springtests;
 
-import static io.cacheguard.springtests.Expected.always;
+import static io.cacheguard.springtests.Expected.onSpring;
 import static io.cacheguard.springtests.Threads.elsewhere;
 
 import org.junit.jupiter.api.AutoClose;
@@ -9,6 +9,9 @@ import org.springframework.cache.annotation.CacheEvict;
 
 /** Jobs that empty a cache and fill it again. Each clears its cache, so each has nodes of its own. */
 class RefreshJobsTest {
+
+    /** Nothing shows whether the job wrote its origin before or after it read it. */
+    private static final Expected LOADED_AGAIN = onSpring("value").but(Difference.REPEATED_EVICTION, "miss");
 
     @AutoClose
     private final Comparison jobs = Application.of(Job.class).compared();
@@ -21,8 +24,8 @@ class RefreshJobsTest {
     }
 
     @Test
-    void whatAJobLoadsAfterItsEarlyClearStays() {
-        jobs.check(always("value"), run -> {
+    void whatAJobLoadsAfterItsEarlyClearIsLoadedAgain() {
+        jobs.check(LOADED_AGAIN, run -> {
             Row row = run.row("value");
             run.first().bean(Job.class).refresh(() -> run.first().read(row));
             run.see(() -> run.second().cached("shops", row.id()));
@@ -30,8 +33,8 @@ class RefreshJobsTest {
     }
 
     @Test
-    void whatAJobsWorkersPutAfterItsEarlyClearStays() {
-        jobs.check(always("value"), run -> {
+    void whatAJobsWorkersPutAfterItsEarlyClearIsLoadedAgain() {
+        jobs.check(LOADED_AGAIN, run -> {
             Row row = run.row("value");
             Shops shops = run.first().shops();
             run.first().bean(Job.class).refresh(() -> elsewhere(() -> shops.save(row.id(), row::read)));
@@ -40,8 +43,8 @@ class RefreshJobsTest {
     }
 
     @Test
-    void whatATransactionLoadsAfterItsClearStays() {
-        jobs.check(always("value"), run -> {
+    void whatATransactionLoadsAfterItsClearIsLoadedAgain() {
+        jobs.check(LOADED_AGAIN, run -> {
             Row row = run.row("value");
             run.first().transaction(Ending.COMMIT, () -> {
                 run.first().cache("shops").clear();

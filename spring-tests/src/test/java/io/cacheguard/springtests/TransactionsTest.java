@@ -88,15 +88,17 @@ class TransactionsTest {
 
     @Test
     void aPutReachesOthersWithItsCommit() {
-        ORDINARY.check(onSpring("new", "new", "new").but(Difference.TRANSACTIONAL_PUT, "old", "new", "new"), run -> {
-            Row row = run.row("old");
-            run.first().transaction(Ending.COMMIT, () -> {
-                run.first().save(row, "new");
-                run.see(() -> elsewhere(() -> run.second().read(row)));
-                run.seeRead(run.first(), row);
-            });
-            run.see(() -> run.second().cached("shops", row.id()));
-        });
+        ORDINARY.check(
+                onSpring("new", "new", "new").butOnBothNodes(Difference.TRANSACTIONAL_PUT, "old", "new", "new"),
+                run -> {
+                    Row row = run.row("old");
+                    run.first().transaction(Ending.COMMIT, () -> {
+                        run.first().save(row, "new");
+                        run.see(() -> elsewhere(() -> run.second().read(row)));
+                        run.seeRead(run.first(), row);
+                    });
+                    run.see(() -> run.second().cached("shops", row.id()));
+                });
     }
 
     @Test

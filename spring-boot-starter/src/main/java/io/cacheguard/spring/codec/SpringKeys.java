@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.Future;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import java.util.zip.CRC32C;
@@ -47,9 +48,10 @@ public final class SpringKeys {
         }
     }
 
-    /** Returns what shows whether a method has changed its arguments. */
+    /** Returns what shows whether a method has changed its arguments. A future among them is its work, and not its data. */
     public static List<Object> state(@Nullable Object[] arguments) {
         return Stream.of(arguments)
+                .filter(argument -> !(argument instanceof Future))
                 .<Object>map(argument -> argument == null
                         ? ""
                         : structure(argument).orElseGet(() -> ObjectUtils.nullSafeToString(argument)))
