@@ -1,5 +1,9 @@
 package io.cacheguard.spring;
 
+import io.cacheguard.application.CacheCustomizer;
+import io.cacheguard.domain.event.CacheListener;
+import io.cacheguard.domain.lock.LockProvider;
+import io.cacheguard.domain.store.CacheStore;
 import java.util.List;
 import java.util.Objects;
 import java.util.regex.Pattern;
@@ -39,9 +43,11 @@ final class ApplicationBeans {
         this.classFiles = new ClassFiles(beans.getBeanClassLoader());
     }
 
-    /** Tells whether a bean's class, or the class that declares the bean, refers to any class of CacheGuard's. */
+    /** Tells whether a bean's class, or the class that declares the bean, refers to any class of CacheGuard's. A lambda has no class file. */
     boolean referToTheLibrary() {
-        return anyMentions(LIBRARY);
+        return anyMentions(LIBRARY)
+                || Stream.of(CacheListener.class, CacheCustomizer.class, CacheStore.class, LockProvider.class)
+                        .anyMatch(type -> beans.getBeanNamesForType(type, true, false).length > 0);
     }
 
     /** Tells whether such a class refers to {@code CacheGuards}, with which caches are defined in code. */

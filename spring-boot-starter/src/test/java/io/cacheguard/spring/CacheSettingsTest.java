@@ -21,6 +21,7 @@ import io.cacheguard.domain.admin.CacheAdmin;
 import io.cacheguard.domain.admin.CacheStatus;
 import io.cacheguard.domain.admin.Switches;
 import io.cacheguard.spring.cache.CacheGuardCachingAutoConfiguration;
+import io.cacheguard.testkit.server.Ports;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -47,7 +48,10 @@ import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.cache.annotation.Cacheable;
 import org.springframework.cache.annotation.EnableCaching;
 import org.springframework.context.ApplicationContext;
+import org.springframework.context.annotation.Bean;
 import org.springframework.core.env.MapPropertySource;
+import org.springframework.data.redis.cache.RedisCacheManager;
+import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 
 /** How {@code cacheguard.defaults}, {@code cacheguard.caches} and {@code cacheguard.shared-limits} reach a cache. */
 final class CacheSettingsTest {
@@ -329,6 +333,12 @@ final class CacheSettingsTest {
 
     @EnableCaching
     static class Prices {
+
+        /** With the in-process store, it never connects. */
+        @Bean
+        static RedisCacheManager cacheManager() {
+            return RedisCacheManager.create(new LettuceConnectionFactory("127.0.0.1", Ports.free()));
+        }
 
         @Cacheable("prices")
         public int of(String article) {

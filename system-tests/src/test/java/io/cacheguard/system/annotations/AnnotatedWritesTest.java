@@ -468,7 +468,9 @@ final class AnnotatedWritesTest {
             b.rename(id, "new");
         }
         if (write == Write.THEN_EVICTED) {
+            int losses = first.losses.get();
             redis.command("FLUSHALL");
+            Patience.soon().until(() -> first.losses.get() > losses);
             cachedItem();
         }
     }

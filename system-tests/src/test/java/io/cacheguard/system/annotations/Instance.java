@@ -1,7 +1,10 @@
 package io.cacheguard.system.annotations;
 
+import io.cacheguard.domain.event.CacheEvent;
+import io.cacheguard.domain.event.CacheListener;
 import io.cacheguard.testkit.server.FaultProxy;
 import io.cacheguard.testkit.server.RedisServer;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.springframework.boot.Banner;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
@@ -23,6 +26,9 @@ final class Instance implements AutoCloseable {
     static class WithDatabase {}
 
     final FaultProxy redisLink;
+    /** How often it has found that Redis has lost its data. */
+    final AtomicInteger losses = new AtomicInteger();
+
     private final ConfigurableApplicationContext context;
 
     Instance(Class<?> configuration, Class<?> service, RedisServer redis, String... properties) {
@@ -30,6 +36,12 @@ final class Instance implements AutoCloseable {
         context = new SpringApplicationBuilder(configuration)
                 .resourceLoader(new DefaultResourceLoader(service.getClassLoader()))
                 .initializers((GenericApplicationContext starting) -> starting.registerBean(service))
+                .initializers(starting -> starting.getBeanFactory().registerSingleton("losses", (CacheListener)
+                        event -> {
+                            if (event instanceof CacheEvent.CopiesDropped) {
+                                losses.incrementAndGet();
+                            }
+                        }))
                 .bannerMode(Banner.Mode.OFF)
                 .registerShutdownHook(false)
                 .run(Stream.concat(
