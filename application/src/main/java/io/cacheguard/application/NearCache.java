@@ -169,7 +169,7 @@ final class NearCache<K, V> {
     }
 
     /** Counting a read for the eviction policy costs more than the read, and a sample shows just as well what is hot. */
-    private static <V> @Nullable Copy<V> read(Cache<Object, Copy<V>> room, Object id) {
+    static <I, C> @Nullable C read(Cache<I, C> room, I id) {
         return ThreadLocalRandom.current().nextInt(READS_PER_SAMPLE) == 0
                 ? room.getIfPresent(id)
                 : room.policy().getIfPresentQuietly(id);

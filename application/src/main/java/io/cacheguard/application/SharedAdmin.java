@@ -111,7 +111,7 @@ final class SharedAdmin implements CacheAdmin {
         for (SharedKey key : owner.keysMeantBy(typed)) {
             SharedHit hit = cache.stored(key, Duration.ZERO);
             if (hit != null) {
-                SharedNote note = SharedNote.of(hit.value);
+                SharedNote note = hit.note;
                 boolean timed = note != null && note.expiry() != 0 && note.isAbout(hit.value);
                 found.add(new Inspection(
                         text(key),

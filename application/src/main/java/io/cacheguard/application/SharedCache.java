@@ -1,6 +1,5 @@
 package io.cacheguard.application;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.cacheguard.domain.BackendException;
@@ -42,6 +41,7 @@ public final class SharedCache {
     final SharedAdmin admin;
     final @Nullable SharedCopies copies;
     final RateLimiter absences;
+    final MissStreak misses = new MissStreak();
     private final Node node;
     private final String name;
     private final AtomicBoolean refusalLogged = new AtomicBoolean();
@@ -52,7 +52,7 @@ public final class SharedCache {
         this.node = caches.node;
         this.name = name;
         this.settings = settings;
-        this.copies = policy.nearBytes() > 0 ? new SharedCopies(node, settings) : null;
+        this.copies = policy.nearBytes() > 0 ? new SharedCopies(caches, settings) : null;
         this.absences = Budgets.of(policy.maxAbsences(), policy.absentTtl(), Duration.ZERO);
         this.admin = new SharedAdmin(this, owner);
     }
@@ -175,20 +175,18 @@ public final class SharedCache {
         if (copies == null || admin.bypassed() || (work != null && work.touches(key))) {
             return null;
         }
-        long now = node.time.now();
-        return copies.get(key, caches.trusted(now), now);
+        return copies.get(key);
     }
 
     @Nullable
     SharedHit stored(SharedKey key, Duration idleTtl) {
         Duration idle = idleTtl.isPositive() ? settings.ttlOfPut(idleTtl) : Duration.ZERO;
-        SharedCopies.Moment moment = copies == null ? null : copies.before(key);
-        Duration copyFor = copies == null ? Duration.ZERO : settings.nearTtl();
-        SharedStore.Found found = node.await(node.storeBreaker.call(() -> caches.store.read(key, idle, copyFor)))
+        SharedStore.Found found = node.await(
+                        copies != null
+                                ? copies.fetch(key, idle)
+                                : node.storeBreaker.call(() -> caches.store.read(key, idle, Duration.ZERO)))
                 .orElse(null);
-        if (found != null && copies != null) {
-            copies.keep(key, requireNonNull(moment), found);
-        }
+        misses.note(found == null);
         return found == null ? null : new SharedHit(found.value(), Source.STORE, false);
     }
 

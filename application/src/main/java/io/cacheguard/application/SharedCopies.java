@@ -7,12 +7,18 @@ import io.cacheguard.domain.Source;
 import io.cacheguard.domain.store.SharedKey;
 import io.cacheguard.domain.store.SharedStore;
 import java.time.Duration;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
 /**
  * This node's near copies of one shared cache. A copy is served only while the store lists this node as a holder of its key, which
- * lasts one {@code nearTtl}, and the node has heard of no write since before it read the value.
+ * lasts one {@code nearTtl}, and the node has heard of no write since before it read the value. Copies that are in use
+ * are read again shortly before that, in the background.
  */
 final class SharedCopies {
     private static final int OVERHEAD_BYTES = 300;
@@ -20,27 +26,56 @@ final class SharedCopies {
     /** Its bytes and, in case callers share it, the decoded value. */
     private static final int BYTES_PER_BYTE = 3;
 
+    /** Renewals go out in batches, so this many cost Redis about as much as one caller's read. */
+    private static final int MAX_UNUSED_RENEWALS = 3;
+
     /** What this node knew before a read. */
-    record Moment(long at, int version, int connection) {}
+    private record Moment(long at, int version, int connection) {}
 
-    private record Copy(SharedHit hit, Moment moment, long until) {}
+    private static final class Copy {
+        final SharedKey key;
+        final SharedHit hit;
+        final Moment moment;
+        final long until;
+        final Duration idleTtl;
 
+        /** How often it has been renewed since a caller last used it. */
+        final int unusedRenewals;
+
+        volatile boolean used;
+
+        Copy(SharedKey key, SharedHit hit, Moment moment, long until, Duration idleTtl, int unusedRenewals) {
+            this.key = key;
+            this.hit = hit;
+            this.moment = moment;
+            this.until = until;
+            this.idleTtl = idleTtl;
+            this.unusedRenewals = unusedRenewals;
+        }
+    }
+
+    private final SharedCaches caches;
     private final Coherence coherence;
     private final Time time;
     private final SharedSettings settings;
+
+    /** The copies that are not yet due for renewal, the oldest first. */
+    private final Queue<Copy> young = new ConcurrentLinkedQueue<>();
+
+    private final AtomicBoolean renewing = new AtomicBoolean();
     private final LongAdder evictions = new LongAdder();
     private final Cache<SharedKey, Copy> copies;
 
-    SharedCopies(Node node, SharedSettings settings) {
-        this.coherence = node.coherence;
-        this.time = node.time;
+    SharedCopies(SharedCaches caches, SharedSettings settings) {
+        this.caches = caches;
+        this.coherence = caches.node.coherence;
+        this.time = caches.node.time;
         this.settings = settings;
         this.copies = Caffeine.newBuilder()
                 .executor(Runnable::run)
                 .maximumWeight(settings.policy().nearBytes())
-                .weigher((SharedKey key, Copy copy) -> Ints.saturatedCast(OVERHEAD_BYTES
-                        + key.text().length()
-                        + (long) BYTES_PER_BYTE * copy.hit().bytes().length))
+                .weigher((SharedKey key, Copy copy) -> Ints.saturatedCast(
+                        OVERHEAD_BYTES + key.text().length() + (long) BYTES_PER_BYTE * copy.hit.bytes().length))
                 .evictionListener((_, _, _) -> evictions.increment())
                 .build();
     }
@@ -54,32 +89,92 @@ final class SharedCopies {
         copies.invalidateAll();
     }
 
-    Moment before(SharedKey key) {
-        return new Moment(time.now(), coherence.state.versions.of(key.hashCode()), coherence.connection());
+    /** Reads the store for a caller, and keeps a copy of what it has. A key that is read for the first time may never be again. */
+    CompletableFuture<Optional<SharedStore.Found>> fetch(SharedKey key, Duration idleTtl) {
+        return fetch(key, idleTtl, idleTtl, copies.policy().getIfPresentQuietly(key) == null ? MAX_UNUSED_RENEWALS : 0);
     }
 
-    void keep(SharedKey key, Moment moment, SharedStore.Found found) {
-        if (found.copyFor().isPositive() && !found.value().provisional()) {
-            // A twentieth is given up in case this node's clock runs slower than the store's.
-            long until = moment.at() + found.copyFor().toNanos() / 20 * 19;
-            copies.put(key, new Copy(new SharedHit(found.value(), Source.NEAR, settings.immutable()), moment, until));
-        }
+    private CompletableFuture<Optional<SharedStore.Found>> fetch(
+            SharedKey key, Duration idleTtl, Duration idleNow, int unusedRenewals) {
+        Moment moment = new Moment(time.now(), version(key), coherence.connection());
+        return caches.node
+                .storeBreaker
+                .call(() -> caches.store.read(key, idleNow, settings.nearTtl()))
+                .thenApply(stored -> {
+                    SharedStore.Found found = stored.orElse(null);
+                    if (found == null
+                            || !found.copyFor().isPositive()
+                            || found.value().provisional()) {
+                        copies.invalidate(key);
+                        return stored;
+                    }
+                    Copy former = copies.policy().getIfPresentQuietly(key);
+                    // The same hit keeps what it has been decoded to.
+                    SharedHit hit = former != null && former.hit.is(found.value())
+                            ? former.hit
+                            : new SharedHit(found.value(), Source.NEAR, settings.immutable());
+                    // A twentieth is given up in case this node's clock runs slower than the store's.
+                    Copy copy = new Copy(
+                            key,
+                            hit,
+                            moment,
+                            moment.at() + found.copyFor().toNanos() / 20 * 19,
+                            idleTtl,
+                            unusedRenewals);
+                    copies.put(key, copy);
+                    young.add(copy);
+                    if (!renewing.getAndSet(true)) {
+                        renewLater();
+                    }
+                    return stored;
+                });
+    }
+
+    private void renewLater() {
+        time.after(settings.nearTtl().dividedBy(8), () -> {
+            long now = time.now();
+            for (Copy copy = young.peek();
+                    copy != null && now - copy.moment.at() > settings.nearTtl().toNanos() / 10 * 7;
+                    copy = young.peek()) {
+                young.remove();
+                if ((copy.used || copy.unusedRenewals < MAX_UNUSED_RENEWALS)
+                        && copy.equals(copies.policy().getIfPresentQuietly(copy.key))
+                        && copy.moment.version() == version(copy.key)
+                        && caches.trusted(now)) {
+                    var _ = fetch(
+                            copy.key,
+                            copy.idleTtl,
+                            copy.used ? copy.idleTtl : Duration.ZERO,
+                            copy.used ? 0 : copy.unusedRenewals + 1);
+                }
+            }
+            renewing.set(false);
+            if (!young.isEmpty() && !caches.isClosed() && !renewing.getAndSet(true)) {
+                renewLater();
+            }
+        });
+    }
+
+    private int version(SharedKey key) {
+        return coherence.state.versions.of(key.hashCode());
     }
 
     @Nullable
-    SharedHit get(SharedKey key, boolean trusted, long now) {
-        Copy copy = copies.getIfPresent(key);
-        if (copy == null || copy.moment().version() != coherence.state.versions.of(key.hashCode())) {
+    SharedHit get(SharedKey key) {
+        Copy copy = NearCache.read(copies, key);
+        if (copy == null || copy.moment.version() != version(key)) {
             return null;
         }
-        if (trusted) {
-            return now - copy.until() < 0 && copy.moment().connection() == coherence.connection() ? copy.hit() : null;
+        long now = time.now();
+        if (caches.trusted(now)) {
+            if (!copy.used) {
+                copy.used = true;
+            }
+            return now - copy.until < 0 && copy.moment.connection() == coherence.connection() ? copy.hit : null;
         }
         Duration allowed = settings.policy().stale().inOutage();
-        return allowed.isPositive()
-                        && coherence.cutOffForLessThan(allowed, now)
-                        && now - copy.until() < allowed.toNanos()
-                ? new SharedHit(copy.hit().value, Source.STALE, false)
+        return allowed.isPositive() && coherence.cutOffForLessThan(allowed, now) && now - copy.until < allowed.toNanos()
+                ? new SharedHit(copy.hit.value, Source.STALE, false)
                 : null;
     }
 

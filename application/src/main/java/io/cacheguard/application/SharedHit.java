@@ -3,6 +3,7 @@ package io.cacheguard.application;
 import io.cacheguard.domain.Source;
 import io.cacheguard.domain.store.SharedValue;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.Objects;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
@@ -15,12 +16,14 @@ public final class SharedHit {
             @Nullable Object decoder, @Nullable Object shared) {}
 
     final SharedValue value;
+    final @Nullable SharedNote note;
     final Source source;
     private final boolean declaredImmutable;
     private volatile @Nullable Decoded decoded;
 
     SharedHit(SharedValue value, Source source, boolean declaredImmutable) {
         this.value = value;
+        this.note = SharedNote.of(value);
         this.source = source;
         this.declaredImmutable = declaredImmutable;
     }
@@ -32,6 +35,13 @@ public final class SharedHit {
 
     static SharedHit of(byte[] bytes, Source source) {
         return new SharedHit(new SharedValue(bytes, null, false, false), source, false);
+    }
+
+    boolean is(SharedValue other) {
+        return Arrays.equals(bytes(), other.bytes())
+                && Arrays.equals(value.note(), other.note())
+                && value.doubtful() == other.doubtful()
+                && value.provisional() == other.provisional();
     }
 
     /** Returns the bytes, which must not be changed. */

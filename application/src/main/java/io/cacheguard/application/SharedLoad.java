@@ -15,7 +15,6 @@ import io.cacheguard.domain.store.SharedValue;
 import io.cacheguard.domain.store.Ticket;
 import io.cacheguard.domain.time.Scheduler;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
@@ -51,13 +50,6 @@ public final class SharedLoad implements AutoCloseable {
         static Previous expired(SharedValue value, Duration since, StalePolicy stale) {
             return new Previous(
                     new SharedHit(value, Source.STALE, false), since.compareTo(stale.grace()) < 0, false, false);
-        }
-
-        boolean is(SharedValue value) {
-            return Arrays.equals(hit.bytes(), value.bytes())
-                    && Arrays.equals(hit.value.note(), value.note())
-                    && hit.value.doubtful() == value.doubtful()
-                    && hit.value.provisional() == value.provisional();
         }
     }
 

@@ -99,10 +99,14 @@ public final class SharedRead {
         return load;
     }
 
-    /** Looks for a value. A fault of the store is a miss. */
-    public @Nullable SharedHit find() {
+    /**
+     * Looks for a value. A fault of the store is a miss.
+     *
+     * @param settlesNext whether nothing but {@link #settle} follows a miss. While the cache keeps missing, its claim then does the read.
+     */
+    public @Nullable SharedHit find(boolean settlesNext) {
         SharedHit near = cache.near(caller, key);
-        if (near != null && appraise(near.value) && !drawnToReload(near, false)) {
+        if (near != null && appraise(near) && !drawnToReload(near)) {
             serve(near);
         } else if (written()) {
             SharedHit stored = stored();
@@ -110,9 +114,9 @@ public final class SharedRead {
             if (own != null) {
                 serve(own);
             }
-        } else if (previous == null) {
+        } else if (previous == null && !(settlesNext && idleTtl.isZero() && cache.misses.lasts())) {
             SharedHit stored = stored();
-            if (stored != null && appraise(stored.value) && !drawnToReload(stored, true)) {
+            if (stored != null && appraise(stored) && !drawnToReload(stored)) {
                 serve(stored);
             }
         }
@@ -212,7 +216,7 @@ public final class SharedRead {
                         signal != null && signal.released() && signal.ticket().equals(ticket);
                 // The callers on a node share one read of a value, where each claim would carry it again.
                 SharedHit filled = signal == null || impatient ? null : stored();
-                if (filled != null && appraise(filled.value)) {
+                if (filled != null && appraise(filled)) {
                     serve(new SharedHit(filled.value, Source.SHARED_LOAD, false));
                 }
             }
@@ -234,20 +238,24 @@ public final class SharedRead {
 
     /** Serves a value that the claim has brought, or that the caller's transaction has loaded before. */
     private boolean servedBy(Claimed claimed) {
+        cache.misses.note(claimed.value() == null);
         SharedValue value = written() ? null : claimed.value();
         SharedWork work = caller.work();
         byte[] own = work == null || claimed.ticket() == null ? null : work.loaded(key, claimed.ticket(), shape);
-        if (value == null || previous == null || !previous.is(value)) {
+        if (value == null || previous == null || !previous.hit().is(value)) {
             previous = null;
-            if (value != null && appraise(value)) {
-                serve(new SharedHit(value, waited.isZero() ? Source.STORE : Source.SHARED_LOAD, false));
+            SharedHit found = value == null
+                    ? null
+                    : new SharedHit(value, waited.isZero() ? Source.STORE : Source.SHARED_LOAD, false);
+            if (found != null && appraise(found)) {
+                serve(found);
             }
         }
         if (hit == null && own != null && !Arrays.equals(own, rejected)) {
             serve(SharedHit.of(own, Source.STORE));
         }
         SharedValue expired = written() ? null : claimed.expired();
-        if (hit == null && expired != null && appraise(expired)) {
+        if (hit == null && expired != null && appraise(new SharedHit(expired, Source.STALE, false))) {
             previous = SharedLoad.Previous.expired(
                     expired, claimed.expiredFor(), cache.settings.policy().stale());
         }
@@ -316,8 +324,9 @@ public final class SharedRead {
     }
 
     /** Tells whether the value answers this read. If not, it notes what the value is still good for. */
-    private boolean appraise(SharedValue value) {
-        SharedNote note = SharedNote.of(value);
+    private boolean appraise(SharedHit found) {
+        SharedValue value = found.value;
+        SharedNote note = found.note;
         boolean uncommitted = value.provisional() && !takesProvisional;
         boolean unfit = note != null
                 && (uncommitted || value.doubtful() || note.isForAnotherKeyThan(shape))
@@ -333,12 +342,12 @@ public final class SharedRead {
     }
 
     /** Picks a few hits on loaded values to be loaded again: those of a busy key that is about to expire, and the audit's. */
-    private boolean drawnToReload(SharedHit found, boolean atStore) {
-        SharedNote note = caller.work() == null && found.source != Source.STALE ? SharedNote.of(found.value) : null;
+    private boolean drawnToReload(SharedHit found) {
+        SharedNote note = caller.work() == null && found.source != Source.STALE ? found.note : null;
         if (note == null || !note.loaded()) {
             return false;
         }
-        long remaining = note.lifetime() == 0 || !atStore ? Long.MAX_VALUE : note.expiry() - node.coherence.millis();
+        long remaining = note.lifetime() == 0 ? Long.MAX_VALUE : note.expiry() - node.coherence.millis();
         long takes = Freshness.refreshTime(note.loadMillis());
         boolean refresh = remaining <= Freshness.refreshWindow(note.lifetime(), takes)
                 && caches.refreshes.drawnAtStore(key.hashCode(), remaining, takes);
@@ -362,8 +371,7 @@ public final class SharedRead {
         if (!waited.isZero()) {
             node.events.publish(new CacheEvent.Waited(cache.name(), waited));
         }
-        SharedNote note = SharedNote.of(found.value);
-        cache.answered(key, found.source, note != null && note.absent());
+        cache.answered(key, found.source, found.note != null && found.note.absent());
     }
 
     private @Nullable SharedHit stored() {

@@ -76,6 +76,10 @@ final class AnnotatedCall extends Call {
         missed.add(view);
     }
 
+    boolean hasOneView() {
+        return operations.size() == 1 && operations.getFirst().views.size() == 1;
+    }
+
     boolean reads() {
         return !missed.isEmpty();
     }

@@ -33,7 +33,6 @@ import org.springframework.cache.CacheManager;
 import org.springframework.cache.support.AbstractCacheManager;
 import org.springframework.cache.transaction.TransactionAwareCacheDecorator;
 import org.springframework.core.task.TaskDecorator;
-import org.springframework.data.redis.cache.CacheStatisticsCollector;
 import org.springframework.data.redis.cache.RedisCache;
 import org.springframework.data.redis.cache.RedisCacheManager;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
@@ -239,7 +238,7 @@ final class GuardedCaches {
             SpringInternals.replace(cache, writer, writer.guardedSettings());
             if (store == null && definedAtStart.size() < MAX_NAMES) {
                 definedAtStart.put(cache.getName(), () -> cache);
-                if (!writer.setup.statistics().equals(CacheStatisticsCollector.none())) {
+                if (writer.setup.counts()) {
                     table.meteredBySpring(cache.getName());
                 }
             }

@@ -176,7 +176,7 @@ final class GuardedWriter implements RedisCacheWriter {
         Call call = new Call(caches);
         SharedRead read = shared.read(call.caller(), scoped(key), 0, idles ? orZero(ttl) : Duration.ZERO, false);
         caches.background.await(read.key());
-        SharedHit hit = read.find();
+        SharedHit hit = read.find(false);
         if (counted(hit) == null) {
             setup.statistics().incPuts(name);
         }

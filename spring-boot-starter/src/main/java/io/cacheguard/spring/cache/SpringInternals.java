@@ -67,7 +67,11 @@ final class SpringInternals {
      * @param asynchronous whether its puts and evictions return without waiting
      */
     record Writer(
-            RedisConnectionFactory factory, CacheStatisticsCollector statistics, boolean scans, boolean asynchronous) {}
+            RedisConnectionFactory factory, CacheStatisticsCollector statistics, boolean scans, boolean asynchronous) {
+        boolean counts() {
+            return !statistics.equals(CacheStatisticsCollector.none());
+        }
+    }
 
     private SpringInternals() {}
 

@@ -347,7 +347,7 @@ final class View implements Cache {
             lookedUp = true;
             read = newRead(bytes, idleTtl);
             call.caches.background.await(read.key());
-            hit = read.find();
+            hit = read.find(plain && call.hasOneView() && !its.setup.counts());
             its.counted(hit);
         }
         return hit == null ? null : hit.bytes();
