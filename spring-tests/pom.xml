@@ -16,6 +16,8 @@
   <properties>
     <unpublished>true</unpublished>
     <maven.install.skip>true</maven.install.skip>
+    <!-- A daemon would outlive the build. -->
+    <kotlin.compiler.daemon>false</kotlin.compiler.daemon>
   </properties>
 
   <dependencies>
