@@ -3,9 +3,14 @@ package io.cacheguard.springtests;
 import static io.cacheguard.springtests.Expected.always;
 import static io.cacheguard.springtests.Expected.onSpring;
 import static io.cacheguard.springtests.Threads.elsewhere;
+import static io.cacheguard.springtests.Threads.resultOf;
+import static io.cacheguard.springtests.Threads.waitUntil;
 
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -13,9 +18,15 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.springframework.cache.annotation.CacheEvict;
 import org.springframework.cache.annotation.CachePut;
+import org.springframework.cache.annotation.Cacheable;
 import org.springframework.context.ApplicationEventPublisher;
+import org.springframework.scheduling.annotation.Async;
+import org.springframework.scheduling.annotation.EnableAsync;
+import org.springframework.transaction.annotation.Transactional;
 import org.springframework.transaction.event.TransactionPhase;
 import org.springframework.transaction.event.TransactionalEventListener;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
@@ -23,9 +34,31 @@ import reactor.core.scheduler.Schedulers;
 class ListenersAndEventLoopsTest {
 
     @AutoClose
-    private static final Comparison APPLICATION = Application.of(Jobs.class).compared();
+    private static final Comparison APPLICATION =
+            Application.of(Jobs.class, Asynchronous.class).compared();
 
     record Ended(Runnable work) {}
+
+    enum Hook {
+        LISTENER,
+        AFTER_COMMIT;
+
+        void register(Node node, Runnable work) {
+            if (this == LISTENER) {
+                node.bean(Jobs.class).afterTheTransaction(work);
+                return;
+            }
+            TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
+                @Override
+                public void afterCommit() {
+                    work.run();
+                }
+            });
+        }
+    }
+
+    @EnableAsync
+    static class Asynchronous {}
 
     static class Jobs {
         private final ApplicationEventPublisher events;
@@ -41,6 +74,19 @@ class ListenersAndEventLoopsTest {
         @TransactionalEventListener(phase = TransactionPhase.AFTER_COMPLETION)
         public void on(Ended event) {
             event.work().run();
+        }
+
+        @Async
+        @Cacheable(cacheNames = "shops", key = "#id")
+        public CompletableFuture<String> findLater(long id, Supplier<String> body) {
+            return CompletableFuture.completedFuture(body.get());
+        }
+
+        @Async
+        @Transactional
+        @CacheEvict(cacheNames = "shops", key = "#id")
+        public CompletableFuture<String> updateLater(long id, Supplier<String> body) {
+            return CompletableFuture.completedFuture(body.get());
         }
 
         @CachePut(cacheNames = "outcomes", key = "#id")
@@ -85,6 +131,39 @@ class ListenersAndEventLoopsTest {
                     run.seeRead(node, row);
                 });
             });
+            run.seeRead(run.second(), row);
+        });
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aListenersPutOutlastsThatOfItsTransaction(Hook hook) {
+        APPLICATION.check(always("later", "later", "later", "later"), run -> {
+            Node node = run.first();
+            Consumer<Row> save = row -> node.transaction(Ending.COMMIT, () -> {
+                node.save(row, "earlier");
+                hook.register(node, () -> node.transaction(Ending.COMMIT, () -> node.save(row, "later")));
+            });
+            Row alone = run.row("old");
+            save.accept(alone);
+            run.see(() -> node.cached("shops", alone.id()));
+            run.seeRead(node, alone);
+
+            Row enclosed = run.row("old");
+            node.shops().update("another key", () -> save.accept(enclosed));
+            run.see(() -> node.cached("shops", enclosed.id()));
+            run.seeRead(node, enclosed);
+        });
+    }
+
+    @Test
+    void asyncMethodsAreCachedAndEvict() {
+        APPLICATION.check(always("old", "new"), run -> {
+            Row row = run.row("old");
+            Jobs jobs = run.first().bean(Jobs.class);
+            run.see(() -> resultOf(jobs.findLater(row.id(), row::read)));
+            waitUntil(() -> "old".equals(run.second().cached("shops", row.id())));
+            resultOf(jobs.updateLater(row.id(), () -> row.write("new")));
             run.seeRead(run.second(), row);
         });
     }
