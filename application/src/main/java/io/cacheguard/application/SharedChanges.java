@@ -57,6 +57,28 @@ final class SharedChanges {
         }
     }
 
+    /**
+     * Adds a change that has not reached the store. A repeat spares values, so it must not take the place of a change that is still to
+     * remove or store one. That change is renewed instead, in case it is being delivered just now.
+     */
+    void addUndelivered(SharedChange change) {
+        Target target = change.target();
+        SharedChange earlier = (change instanceof Clear ? clears : keys).get(target.key());
+        switch (change) {
+            case Evict evict
+            when evict.repeated() && earlier instanceof Put put ->
+                add(new Put(put.target(), put.bytes(), put.ttl(), put.times()));
+            case Evict evict
+            when evict.repeated() && earlier instanceof Evict first -> add(new Evict(target, first.repeated()));
+            case Clear clear
+            when clear.repeated() && (earlier != null || clears.size() < MAX_CLEARS) ->
+                clears.put(
+                        target.key(),
+                        new Clear(target, clear.batch(), !(earlier instanceof Clear first) || first.repeated()));
+            default -> add(change);
+        }
+    }
+
     void remove(SharedKey key) {
         bytes -= size(keys.remove(key));
     }

@@ -10,7 +10,7 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +31,9 @@ final class SharedCopies {
 
     /** What this node knew before a read. */
     private record Moment(long at, int version, int connection) {}
+
+    /** Names a copy without holding its value, which may have had to make room. */
+    private record Young(SharedKey key, Moment moment) {}
 
     private static final class Copy {
         final SharedKey key;
@@ -59,8 +62,8 @@ final class SharedCopies {
     private final Time time;
     private final SharedSettings settings;
 
-    /** The copies that are not yet due for renewal, the oldest first. */
-    private final Queue<Copy> young = new ConcurrentLinkedQueue<>();
+    /** The copies that are not yet due for renewal, the oldest first. One that finds no room here is not renewed. */
+    private final Queue<Young> young;
 
     private final AtomicBoolean renewing = new AtomicBoolean();
     private final LongAdder evictions = new LongAdder();
@@ -71,6 +74,8 @@ final class SharedCopies {
         this.coherence = caches.node.coherence;
         this.time = caches.node.time;
         this.settings = settings;
+        this.young = new LinkedBlockingQueue<>(
+                Ints.saturatedCast(1 + settings.policy().nearBytes() / OVERHEAD_BYTES));
         this.copies = Caffeine.newBuilder()
                 .executor(Runnable::run)
                 .maximumWeight(settings.policy().nearBytes())
@@ -122,8 +127,7 @@ final class SharedCopies {
                             idleTtl,
                             unusedRenewals);
                     copies.put(key, copy);
-                    young.add(copy);
-                    if (!renewing.getAndSet(true)) {
+                    if (young.offer(new Young(key, moment)) && !renewing.getAndSet(true)) {
                         renewLater();
                     }
                     return stored;
@@ -133,12 +137,14 @@ final class SharedCopies {
     private void renewLater() {
         time.after(settings.nearTtl().dividedBy(8), () -> {
             long now = time.now();
-            for (Copy copy = young.peek();
-                    copy != null && now - copy.moment.at() > settings.nearTtl().toNanos() / 10 * 7;
-                    copy = young.peek()) {
+            for (Young due = young.peek();
+                    due != null && now - due.moment().at() > settings.nearTtl().toNanos() / 10 * 7;
+                    due = young.peek()) {
                 young.remove();
-                if ((copy.used || copy.unusedRenewals < MAX_UNUSED_RENEWALS)
-                        && copy.equals(copies.policy().getIfPresentQuietly(copy.key))
+                Copy copy = copies.policy().getIfPresentQuietly(due.key());
+                if (copy != null
+                        && copy.moment.equals(due.moment())
+                        && (copy.used || copy.unusedRenewals < MAX_UNUSED_RENEWALS)
                         && copy.moment.version() == version(copy.key)
                         && caches.trusted(now)) {
                     var _ = fetch(

@@ -137,8 +137,10 @@ final class SharedWrites implements Subscription {
         synchronized (this) {
             for (SharedChange change : changes) {
                 change.target().cache().dropCopies(change);
-                undelivered.add(
+                undelivered.addUndelivered(
                         switch (change) {
+                            // By the time of the retry, another node may have written a later value.
+                            case Put put when put.target().loaded() -> new Evict(put.target(), false);
                             case Put put
                             when put.times() == null ->
                                 new Put(put.target(), put.bytes(), put.ttl(), new SharedCaller.Begun(now, now));

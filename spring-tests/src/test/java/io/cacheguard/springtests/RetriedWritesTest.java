@@ -99,14 +99,15 @@ class RetriedWritesTest {
     }
 
     @Test
-    void anAnnotatedPutInAStoreFailsWithoutRedis() {
-        FIRST_BEHIND_PROXY.check(always(false), run -> {
+    void anAnnotatedPutInAStoreIsDeliveredAfterAnOutage() {
+        FIRST_BEHIND_PROXY.check(withStarter(Difference.REDIS_OUTAGE, true, "token"), run -> {
             long id = run.row("any").id();
             Tokens tokens = run.first().bean(Tokens.class);
             duringOutage(run, () -> {
                 ignoringRedis(() -> run.first().read(run.row("shows the node that Redis is away")));
                 run.see(() -> ignoringRedis(() -> tokens.issue(id, "token")));
             });
+            run.see(() -> run.second().cached("tokens", id));
         });
     }
 

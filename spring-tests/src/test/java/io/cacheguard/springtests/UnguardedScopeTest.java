@@ -1,10 +1,11 @@
 package io.cacheguard.springtests;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.fail;
 
 import io.cacheguard.domain.KeyScope;
-import java.util.function.Consumer;
+import io.cacheguard.spring.CacheVerdicts;
 import org.junit.jupiter.api.Test;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
@@ -29,24 +30,17 @@ class UnguardedScopeTest {
     }
 
     @Test
-    void aKeyScopeWithALockingWriterIsRefusedBeforeAnyMethodRuns() {
-        assertRefused(fleet -> fleet.first().shops().find(1, () -> fail("The method has run")));
-    }
+    void aKeyScopeWithALockingWriterIsListedAtStartUpAndRefusedBeforeAnyMethodRuns() {
+        try (Fleet fleet = new Fleet(Application.of(ScopedAndLocking.class), Setup.STARTER)) {
+            assertThat(fleet.first().bean(CacheVerdicts.class).list())
+                    .isNotEmpty()
+                    .allSatisfy(verdict -> assertThat(verdict.reason()).contains("its writer locks the whole cache"));
 
-    @Test
-    void aKeyScopeWithALockingWriterIsRefusedAtStartUp() {
-        assertRefused(_ -> {});
-    }
-
-    private static void assertRefused(Consumer<Fleet> use) {
-        assertThatThrownBy(() -> {
-                    try (Fleet fleet = new Fleet(Application.of(ScopedAndLocking.class), Setup.STARTER)) {
-                        use.accept(fleet);
-                    }
-                })
-                .hasMessageContainingAll(
-                        "The KeyScope cannot keep the tenants of cache 'shops' apart",
-                        "its writer locks the whole cache",
-                        "set its 'enabled' to false");
+            assertThatThrownBy(() -> fleet.first().shops().find(1, () -> fail("The method has run")))
+                    .hasMessageContainingAll(
+                            "The KeyScope cannot keep the tenants of cache 'shops' apart",
+                            "its writer locks the whole cache",
+                            "set its 'enabled' to false");
+        }
     }
 }

@@ -47,6 +47,10 @@ final class KeyState {
             return last;
         }
 
+        boolean wasLastBy(long writer) {
+            return writer == lastWriter;
+        }
+
         long lastNotBy(long writer) {
             return writer == lastWriter ? lastByAnother : last;
         }

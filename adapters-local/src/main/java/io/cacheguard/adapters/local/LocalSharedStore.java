@@ -339,7 +339,15 @@ final class LocalSharedStore implements SharedStore {
         }
 
         Written confirm(Put put, long writer) {
-            return entry == null ? written(writer) : put(put, writer);
+            if (entry == null) {
+                return written(writer);
+            } else if (Arrays.equals(entry.value().bytes(), put.bytes())
+                    || entry.writer() == NOBODY
+                    || !state.writes.wasLastBy(entry.writer())) {
+                return put(put, writer);
+            }
+            values.doubt(key);
+            return written(writer);
         }
 
         Written withdraw(long writer) {

@@ -86,6 +86,19 @@ final class SharedValues {
         });
     }
 
+    /** Marks the key's value as doubtful, unless it is provisional. */
+    void doubt(SharedKey key) {
+        entries.asMap().computeIfPresent(key, (_, entry) -> {
+            SharedValue value = entry.value();
+            return new Entry(
+                    new SharedValue(value.bytes(), value.note(), !value.provisional(), value.provisional()),
+                    entry.version(),
+                    entry.writer(),
+                    entry.expires(),
+                    entry.dropped());
+        });
+    }
+
     void remove(SharedKey key) {
         entries.invalidate(key);
     }

@@ -286,9 +286,13 @@ function operations.stage(bytes, text, ttl)
   return written()
 end
 
-function operations.confirm(...)
-  if value then
-    return operations.put(...)
+-- Other bytes under the writer's own header were set by a program that writes no headers.
+function operations.confirm(bytes, ...)
+  local laterPut = value ~= bytes and (headerSays(14, writer) or (state.writes and headerSays(14, state.writes.by)))
+  if value and (full or not laterPut) then
+    return operations.put(bytes, ...)
+  elseif value and headerSays(13, SURE) then
+    redis.call('SETRANGE', headerKey, 12, DOUBTFUL)
   end
   state.remembered = now + MEMORY
   return written()

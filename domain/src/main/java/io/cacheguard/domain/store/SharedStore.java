@@ -134,7 +134,7 @@ public interface SharedStore {
 
     /**
      * Does a put that was staged. If the key has no value by now, as after another program's delete, it gets none. The staged bytes
-     * keep the time to live that they have.
+     * keep the time to live that they have. A value that has been put since stays, as doubtful: either commit may be the later one.
      */
     record Confirm(Put put) implements Write {
         @Override

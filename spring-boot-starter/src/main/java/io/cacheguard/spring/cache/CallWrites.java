@@ -27,6 +27,7 @@ final class CallWrites {
     private final List<SharedChange> changes = new ArrayList<>(0);
     private final List<SharedChange> afterCommit = new ArrayList<>(0);
     private final List<Consumer<Boolean>> unguarded = new ArrayList<>(0);
+    private List<SharedChange> repeated = List.of();
     private boolean springWouldWait;
     private boolean finished;
     private volatile CompletableFuture<?> late = completedFuture(null);
@@ -66,6 +67,8 @@ final class CallWrites {
     /** Lets a publisher be subscribed to again. */
     synchronized void reopen() {
         finished = false;
+        early.addAll(repeated);
+        repeated = List.of();
     }
 
     synchronized boolean isFinished() {
@@ -136,7 +139,8 @@ final class CallWrites {
         try {
             synchronized (this) {
                 finished = true;
-                changes.addAll(0, take(early).stream().map(SharedChange::again).toList());
+                repeated = take(early);
+                changes.addAll(0, repeated.stream().map(SharedChange::again).toList());
             }
             flush();
         } finally {

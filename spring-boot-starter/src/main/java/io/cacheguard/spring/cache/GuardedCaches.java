@@ -25,6 +25,8 @@ import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.beans.BeansException;
 import org.springframework.beans.factory.BeanFactory;
@@ -44,6 +46,7 @@ final class GuardedCaches {
     /** So many caches have meters and settings of their own. The others share one name. */
     private static final int MAX_NAMES = 200;
 
+    private static final Logger LOG = LoggerFactory.getLogger(GuardedCaches.class);
     private static final String OTHERS = "(others)";
 
     final BackgroundWrites background = new BackgroundWrites();
@@ -121,6 +124,9 @@ final class GuardedCaches {
         if (table.isUndecided(cache) && manager instanceof RedisCacheManager own && !AopUtils.isAopProxy(manager)) {
             Optional<String> refusal = refusal(cache, SpringInternals.writerOf(own));
             table.predict(cache, refusal);
+            if (refusal.isPresent() && needsGuard(cache)) {
+                LOG.error("Every call of this cache will fail. {}", unscoped(cache, refusal.get()));
+            }
             if (refusal.isEmpty()) {
                 definedAtStart.put(
                         cache,
@@ -230,7 +236,9 @@ final class GuardedCaches {
                 return adoptedMeanwhile;
             }
             table.note(cache.getName(), refusal);
-            if (refusal.isPresent()) {
+            if (refusal.isPresent() && needsGuard(cache.getName())) {
+                throw new IllegalStateException(unscoped(cache.getName(), refusal.get()));
+            } else if (refusal.isPresent()) {
                 seen.add(cache);
                 return null;
             }
@@ -250,7 +258,7 @@ final class GuardedCaches {
         if (!redis.get().enabled(cache)) {
             return Optional.of("its setting 'enabled' is false");
         }
-        Optional<String> reason = Optional.ofNullable(reasonForAll)
+        return Optional.ofNullable(reasonForAll)
                 .or(() -> SpringInternals.refusal(writer))
                 .or(() -> {
                     RedisConnectionFactory its =
@@ -259,11 +267,14 @@ final class GuardedCaches {
                     factory = refusal.isEmpty() ? its : factory;
                     return refusal;
                 });
-        if (reason.isPresent() && scoped.get()) {
-            throw new IllegalStateException(
-                    "The KeyScope cannot keep the tenants of cache '%s' apart, since %s. If they need not be, set its 'enabled' to false."
-                            .formatted(cache, reason.get()));
-        }
-        return reason;
+    }
+
+    private boolean needsGuard(String cache) {
+        return scoped.get() && redis.get().enabled(cache);
+    }
+
+    private static String unscoped(String cache, String reason) {
+        return "The KeyScope cannot keep the tenants of cache '%s' apart, since %s. If they need not be, set its 'enabled' to false."
+                .formatted(cache, reason);
     }
 }

@@ -383,6 +383,17 @@ public abstract class SharedStoreContract extends SharedStoreFixture {
     }
 
     @Test
+    void aPutThatCameAfterAStagedOneOutlastsItsConfirmationAsDoubtful() {
+        SharedKey key = key("overtaken");
+        write(a, ME, new SharedStore.Stage(key, bytes("earlier"), NOTE, LONG));
+        write(b, OTHER, put(key, "later"));
+
+        write(a, ME, new SharedStore.Confirm(put(key, "earlier")));
+
+        assertThat(read(b, key)).contains("later?");
+    }
+
+    @Test
     void aStagedFillKeepsItsTicketForAsLongAsTheKeyHoldsItsBytes() {
         SharedStore.Fill kept = staged(key("kept"));
         SharedStore.Fill withdrawn = staged(key("withdrawn"));
