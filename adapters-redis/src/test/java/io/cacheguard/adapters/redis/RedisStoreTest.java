@@ -7,10 +7,12 @@ import static org.awaitility.Awaitility.await;
 import io.cacheguard.domain.BackendException;
 import io.cacheguard.domain.CacheKey;
 import io.cacheguard.domain.store.CacheStore;
+import io.cacheguard.domain.store.SharedKey;
 import io.cacheguard.domain.store.Ticket;
 import io.cacheguard.testkit.contract.CacheStoreContract;
 import io.cacheguard.testkit.server.FaultProxy;
 import io.cacheguard.testkit.server.RedisServer;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -109,7 +111,12 @@ class RedisStoreTest extends CacheStoreContract {
 
             assertThatThrownBy(() -> read(store, KEY)).hasCauseInstanceOf(BackendException.class);
 
-            assertThat(store.read(List.of(KEY)).toCompletableFuture()).isCompletedExceptionally();
+            // On another lane, since a caller hears of a failure just before its own lane is free again.
+            assertThat(store.shared()
+                            .orElseThrow()
+                            .read(new SharedKey("any"), Duration.ZERO, Duration.ZERO)
+                            .toCompletableFuture())
+                    .isCompletedExceptionally();
             link.resume();
             awaitSignalsAt(store);
         }

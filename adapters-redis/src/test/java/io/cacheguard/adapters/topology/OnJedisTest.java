@@ -6,10 +6,12 @@ import static org.awaitility.Awaitility.await;
 
 import io.cacheguard.adapters.redis.RedisStore;
 import io.cacheguard.domain.BackendException;
+import io.cacheguard.domain.store.SharedKey;
 import io.cacheguard.testkit.server.FaultProxy;
 import java.io.File;
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntConsumer;
@@ -87,7 +89,12 @@ final class OnJedisTest extends BlockingLibraryContract {
             assertThatThrownBy(() -> store.read(KEYS).toCompletableFuture().join())
                     .hasCauseInstanceOf(BackendException.class);
 
-            assertThat(store.read(KEYS).toCompletableFuture()).isCompletedExceptionally();
+            // On another lane, since a caller hears of a failure just before its own lane is free again.
+            assertThat(store.shared()
+                            .orElseThrow()
+                            .read(new SharedKey("any"), Duration.ZERO, Duration.ZERO)
+                            .toCompletableFuture())
+                    .isCompletedExceptionally();
             await().untilAsserted(() ->
                     assertThat(redis.command("PUBSUB", "CHANNELS", channel)).isEmpty());
             link.resume();
